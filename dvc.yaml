@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 766729e09b035573
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 50ba275afc4368c5
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -98,7 +98,7 @@ stages:
       src/labelcurve/scoring, src/labelcurve/stages/forecast.py,
       src/labelcurve/stages/grid.py, data/plan/runtime.json, data/scores,
       metrics/audit.json, metrics/scores.csv]
-    params: [grid, forecast]
+    params: [grid, forecast, final.model]
     outs:
       - metrics/forecast.json: {cache: false}
 

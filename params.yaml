@@ -11,7 +11,7 @@ grid:
 
 # The question: what would more labels buy?
 forecast:
-  model: linear
+  model: null  # the model that the advice is for; null means final.model
   priority: []  # the findings that the recommendation is for; empty means all
   min_gain: 0.01  # doubling the labels must add this much AUC-PR to be worth it
   target: null  # an AUC-PR that you need, such as 0.95

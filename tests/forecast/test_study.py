@@ -15,6 +15,7 @@ from labelcurve.forecast.settings import ForecastSettings
 from labelcurve.forecast.study import study_curves, study_forecast
 from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
+from labelcurve.settings import read_params
 from labelcurve.stages import evaluate, forecast
 from labelcurve.storage import read_json, write_json
 
@@ -168,3 +169,29 @@ def test_a_clone_without_scores_shows_the_stored_answer(folder, tmp_path, monkey
     assert printed().startswith(read_json(forecast.FORECAST)["recommendation"])
     with pytest.raises(UserError, match=SCORES.name):
         printed("--target", "0.9")
+
+
+def advice_with(folder, tmp_path, monkeypatch, params):
+    monkeypatch.chdir(shutil.copytree(folder, tmp_path / "study"))
+    layout.PARAMS.write_text(json.dumps(read_params(layout.PARAMS) | params))
+    return json.loads(printed("--json"))
+
+
+def test_the_advice_is_for_the_deployed_model(folder, tmp_path, monkeypatch):
+    params = {"final": {"model": "finished"}, "forecast": {"priority": BOTH}}
+    study = advice_with(folder, tmp_path, monkeypatch, params)
+    assert (study["model"], study["action"]) == ("finished", "stop")
+    assert study["recommendation"].startswith("Stop labelling for the finished model")
+
+
+@pytest.mark.parametrize(
+    ("deployed", "verdict"),
+    [("finished", "Stop labelling for the finished model"), ("bert", "Add it to grid.models")],
+)
+def test_advice_for_another_model_says_so_and_covers_the_deployed_one(
+    folder, tmp_path, monkeypatch, deployed, verdict
+):
+    params = {"final": {"model": deployed}, "forecast": {"model": "rising", "priority": BOTH}}
+    advice = advice_with(folder, tmp_path, monkeypatch, params)["recommendation"]
+    assert advice.startswith(f"The study deploys {deployed}, but this advice is for rising. Label")
+    assert f"For the deployed {deployed} model: {verdict}" in advice

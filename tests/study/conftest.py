@@ -12,7 +12,6 @@ SMALL = {
     "models.cnn": {"epochs": 2, "min_updates": 10},
     "evaluate.resamples": 100,
     "final.model": "linear",
-    "forecast.model": "linear",
 }
 
 

@@ -33,6 +33,6 @@ class Question(StrictSettings):
 class ForecastSettings(Question):
     """Also whom a study's recommendation is for."""
 
-    model: str | None = None  # the grid's first
+    model: str | None = None  # the deployed model
     test_set: str | None = None  # the first
     priority: list[str] = Field(default_factory=list)  # every label

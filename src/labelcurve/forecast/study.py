@@ -9,7 +9,7 @@ import numpy as np
 
 from labelcurve.corpus.wording import counted
 from labelcurve.errors import UserError
-from labelcurve.forecast.advice import caveats, recommend
+from labelcurve.forecast.advice import Advice, caveats, recommend
 from labelcurve.forecast.answers import SATURATED, Answer, grid, outlook, rounded
 from labelcurve.forecast.checked import INTERVAL, Forecast
 from labelcurve.forecast.curve import Curve
@@ -70,23 +70,42 @@ def _doublings(smaller: Evaluation, larger: Evaluation) -> float:
 
 
 def study_forecast(
-    curves: Sequence[StudyCurve], audit: Mapping[str, Any], settings: ForecastSettings
+    curves: Sequence[StudyCurve],
+    audit: Mapping[str, Any],
+    settings: ForecastSettings,
+    deployed: str | None = None,
 ) -> Answer:
     answers = [_answer(curve, settings) for curve in curves]
     notes = caveats(audit)
-    model = settings.model or curves[0].model
+    model = settings.model or deployed or curves[0].model
     if all(curve.model != model for curve in curves):
         notes.append(f"The grid has no {model} model, so the advice is for {curves[0].model}.")
         model = curves[0].model
     test_set = settings.test_set or curves[0].test_set
     _require(test_set, [curve.test_set for curve in curves], "test_set")
-    by_label = {a["label"]: a for a in answers if (a["test_set"], a["model"]) == (test_set, model)}
+    by_model: dict[str, dict[str, Answer]] = {}
+    for answer in answers:
+        if answer["test_set"] == test_set:
+            by_model.setdefault(answer["model"], {})[answer["label"]] = answer
+    by_label = by_model[model]
     named = [name if name in by_label else label_name(name) for name in settings.priority]
     priority = list(dict.fromkeys(named)) or [name for name in by_label if name not in AVERAGES]
     for name in priority:
         _require(name, list(by_label), "priority")
-    averages = [] if named else [by_label[name] for name in AVERAGES]
-    action, advice = recommend([by_label[name] for name in priority], settings, averages)
+
+    def advise(own: Mapping[str, Answer]) -> Advice:
+        averages = [] if named else [own[name] for name in AVERAGES]
+        return recommend([own[name] for name in priority], settings, averages)
+
+    action, advice = advise(by_label)
+    if deployed and deployed != model:
+        verdict = "Add it to grid.models to get a forecast."
+        if deployed in by_model:
+            verdict = advise(by_model[deployed])[1]
+        advice = (
+            f"The study deploys {deployed}, but this advice is for {model}. {advice} "
+            f"For the deployed {deployed} model: {verdict}"
+        )
     return {
         "format_version": FORMAT_VERSION,
         "recommendation": advice,

@@ -40,7 +40,9 @@ def forecast_study(overrides: Mapping[str, float]) -> tuple[Answer, list[Forecas
     for model in grid.models:
         evaluations = [Evaluation.load(scores_path(model, size)) for size in grid.sizes]
         curves += study_curves(model, evaluations)
-    return study_forecast(curves, read_json(AUDIT), settings), [curve.forecast for curve in curves]
+    deployed = (params.get("final") or {}).get("model")
+    study = study_forecast(curves, read_json(AUDIT), settings, deployed)
+    return study, [curve.forecast for curve in curves]
 
 
 def current_forecast(overrides: Mapping[str, float], refit: bool) -> tuple[Answer, list[Forecast]]:

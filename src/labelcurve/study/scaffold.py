@@ -64,7 +64,6 @@ def init_example(folder: Path, example: str, workflow: bool = False) -> list[str
             sizes=PAPER_SIZES,
             rules={"rules": "rules", "chexpert": "chexpert"},
             guide="rules",
-            forecast_model="linear",
         )
     return ["OpenI is for non-commercial use only (CC BY-NC-ND 4.0)."]
 
@@ -139,8 +138,6 @@ def _write_params(study: Path, **values: Any) -> None:
         "models": ["linear", "guided"],
         "rules": {"starter": STARTER},
         "guide": STARTER,
-        "forecast_model": "guided",
-        "final_model": "guided",
         "sections": SectionSettings().model_dump(),
     }
     write_text(study / layout.PARAMS, render("params.yaml.j2", **defaults | values))
