@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from batches import answered, sheet_rows, write_sheet
 from invented import FINDINGS, invented_rows
 from sklearn.metrics import average_precision_score
 
@@ -62,4 +63,37 @@ def test_run_brings_a_stored_study_up_to_date_on_the_same_test_set(study):
     assert "was edited" not in study("labelcurve", "run", "--jobs", "1")
     assert list(Predictions.load(predictions).truth.keys) == tested
     assert (study / "report/index.html").exists()
+    assert "up to date" in study("dvc", "status")
+
+
+@pytest.mark.parametrize("command", [("labelcurve", "run"), ("dvc", "repro", "--force")])
+def test_a_stored_study_keeps_its_test_set_labels_models_and_open_batch(command, tmp_path):
+    """One batch of ten is added, and second.xlsx is still out."""
+    shutil.unpack_archive(FIXTURES / "study-1-batches.zip", tmp_path)
+    study = Study(tmp_path)
+    study("git", "init")
+    study.commit()
+
+    def assert_probes_get_their_stored_labels():
+        labelcurve.label_file(study / "probes.csv", study / "now.csv", model=study / "data/final")
+        now, stored = (pd.read_csv(study / name) for name in ("now.csv", "probes-labelled.csv"))
+        pd.testing.assert_frame_equal(now, stored, atol=1e-3)
+
+    def prepared():
+        return {file.name: file.read_bytes() for file in (study / "data/prepared").iterdir()}
+
+    assert_probes_get_their_stored_labels()
+    before, scores = prepared(), pd.read_csv(study / "metrics/scores.csv")
+    study(*command)
+    assert prepared() == before
+    assert study("git", "status", "--porcelain", "ledger") == ""
+    pd.testing.assert_frame_equal(pd.read_csv(study / "metrics/scores.csv"), scores, atol=0.02)
+    assert "deploys guided, but this advice is for linear" in study("labelcurve", "forecast")
+
+    sheet = answered(sheet_rows(study / "second.xlsx"), invented_rows(60, seed=1))
+    write_sheet(study / "second.xlsx", sheet)
+    assert "Batch 2 (train): 18 answers recorded" in study("labelcurve", "add", "second.xlsx")
+    study(*command[:2])
+    assert len(Corpus.load(study / layout.ADDED)) == 16
+    assert pd.read_csv(study / "metrics/rounds.csv")["round"].max() == 2
     assert "up to date" in study("dvc", "status")
