@@ -1,10 +1,11 @@
 """Atomic writes and format versions."""
 
+import hashlib
 import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,14 +20,16 @@ def _hidden_sibling(path: Path) -> Path:
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
+def atomic_file(
+    path: Path, replace: Callable[[Path, Path], object] = Path.replace
+) -> Iterator[Path]:
     """Yield a path to write; it replaces `path` only if the block succeeds."""
     partial = _hidden_sibling(path)
     try:
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
-        partial.replace(path)
+        replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -60,6 +63,11 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise UserError(f"{path} is missing or damaged. Restore it or make it again.") from error
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_format(header: object, newest: int, path: Path) -> None:

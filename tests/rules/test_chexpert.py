@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from labelcurve.errors import UserError
+from labelcurve.labelling.chexpert import extract_sections, write_chexpert_labels
 from labelcurve.readers.files import MAX_REPORT_CHARACTERS
-from labelcurve.rules.chexpert import extract_sections, write_chexpert_labels
 
 HEADER = (
     "Reports,No Finding,Enlarged Cardiomediastinum,Cardiomegaly,Lung Lesion,Lung Opacity,Edema,"

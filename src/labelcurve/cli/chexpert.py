@@ -30,11 +30,13 @@ def chexpert(
     ] = False,
 ) -> None:
     """Stand in for the CheXpert labeler's script: the same flags, input and CSV."""
-    from labelcurve.rules.chexpert import write_chexpert_labels
+    from labelcurve.labelling.chexpert import write_chexpert_labels
+    from labelcurve.study.inputs import protect_study_inputs
 
     if more_sections and not sections:
         raise typer.BadParameter("section titles must follow --sections_to_extract.")
     titles = [*(sections or ()), *(more_sections or ())]
+    protect_study_inputs(output_path, reports_path)
     count = write_chexpert_labels(reports_path, output_path, titles, strict)
     if verbose:
         typer.echo(f"Wrote the labels of {count:,} reports to {output_path}.")

@@ -17,9 +17,11 @@ def compare(
     """Print Markdown for a pull request: how params and scores changed since REV."""
     from labelcurve.study.compare import compare_with
     from labelcurve.study.compare_view import markdown, save_overlay
+    from labelcurve.study.inputs import protect_study_inputs
 
     if figure.suffix.lower() != ".png":
         raise typer.BadParameter("the name must end in .png", param_hint="--figure")
+    protect_study_inputs(figure)
     comparison = compare_with(rev)
     save_overlay(comparison, figure)
     sys.stdout.buffer.write(markdown(comparison, figure).encode())  # UTF-8 also when redirected

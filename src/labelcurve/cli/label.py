@@ -27,9 +27,11 @@ def label(
     """Label reports with rules or a trained model. An interrupted run resumes."""
     from labelcurve.labelling.archive import label_reports
     from labelcurve.readers.sources import ReportFile
+    from labelcurve.study.inputs import protect_study_inputs
 
     reports = options.from_options(
         ReportFile, file, text=text, id=id, patient=patient, format=format
     )
+    protect_study_inputs(output, file, Path(model))
     count = label_reports(reports, model, output, explain, parser)
     typer.echo(f"Wrote {count:,} labelled reports to {output}.")

@@ -20,6 +20,7 @@ from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.wording import counted
 from labelcurve.errors import UserError
 from labelcurve.labelling.csv_cells import as_text
+from labelcurve.labelling.outputs import refuse_overwriting
 from labelcurve.labelling.resumable import resumable_csv
 from labelcurve.labelling.row_makers import RowMaker, row_maker
 from labelcurve.parent import end_with
@@ -40,10 +41,10 @@ def label_reports(
     source = existing(file.path)
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise UserError(f"The output is a CSV file, so its name must end in .csv (got {output}).")
-    if output.exists() and output.samefile(source):
-        raise UserError(f"{output} is the file of reports itself. Name another output.")
+    refuse_overwriting(output, [source], "the file of reports itself")
     make = partial(row_maker, model, explain, parser)
     maker = make()
+    refuse_overwriting(output, maker.files, "the model")
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     batches = _warning_of_empty(read_reports(file), console)
     first = list(islice(batches, 1))

@@ -1,6 +1,5 @@
 """The model to deploy: a classifier with its cleaning, calibration and thresholds."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from labelcurve.errors import UserError
 from labelcurve.models.classifier import Classifier, load_model
 from labelcurve.scoring.calibration import Lines, calibrated
 from labelcurve.scoring.thresholds import Threshold
-from labelcurve.storage import atomic_folder, check_format, read_json, write_json
+from labelcurve.storage import atomic_folder, check_format, file_digest, read_json, write_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,7 +72,7 @@ class DeployedModel:
             self.classifier.save(folder / "classifier")
             write_json(folder / "model.json", described)
             files = sorted(file for file in folder.rglob("*") if file.is_file())
-            hashes = {file.relative_to(folder).as_posix(): _sha256(file) for file in files}
+            hashes = {file.relative_to(folder).as_posix(): file_digest(file) for file in files}
             write_json(folder / MANIFEST, {"format_version": FORMAT_VERSION, "sha256": hashes})
 
     @classmethod
@@ -92,11 +91,6 @@ class DeployedModel:
         )
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _verify(folder: Path) -> None:
     if not (folder / MANIFEST).is_file():
         raise UserError(
@@ -108,5 +102,5 @@ def _verify(folder: Path) -> None:
     hashes = manifest.get("sha256")
     hashes = hashes if isinstance(hashes, dict) else {}
     for name in {"model.json", *hashes}:
-        if not (folder / name).is_file() or _sha256(folder / name) != hashes.get(name):
+        if not (folder / name).is_file() or file_digest(folder / name) != hashes.get(name):
             raise UserError(f"{folder} is damaged: {name} is missing or changed. Copy it again.")

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from filelock import FileLock, Timeout
 
 from labelcurve.errors import UserError
+from labelcurve.labelling.outputs import replace_output
 from labelcurve.storage import read_json, write_json
 
 
@@ -47,7 +48,7 @@ def resumable_csv(path: Path, job: str) -> Iterator[ResumableCsv]:
             try:
                 with partial.open("ab") as file:
                     yield ResumableCsv(file, state, job)
-                partial.replace(path)
+                replace_output(partial, path)
             except UserError:  # the same input would fail again, so there is nothing to resume
                 partial.unlink()
                 raise

@@ -8,7 +8,7 @@ from labelcurve.corpus.text_audit import looks_english
 from labelcurve.errors import UserError
 from labelcurve.labelling.csv_cells import as_text
 from labelcurve.rules.labeler import load_labeler
-from labelcurve.rules.ruleset import read_rule_set
+from labelcurve.rules.ruleset import read_rule_set, rule_files
 
 BUILT_IN = ("rules", "chexpert")
 
@@ -16,6 +16,7 @@ BUILT_IN = ("rules", "chexpert")
 class RowMaker(Protocol):
     columns: Sequence[str]
     identity: str  # changes whenever the answers might
+    files: Sequence[Path]  # what it is read from
     one_core: bool  # so that further processes help
 
     def rows(self, texts: Sequence[str]) -> list[list[object]]: ...
@@ -32,6 +33,7 @@ class RuleRows:
         reasons = [f"{name}_{part}" for name in names for part in ("phrase", "cue") if explain]
         self.columns: Sequence[str] = [*names, *reasons]
         self.identity = repr((self._labeler.rules, explain, parser))
+        self.files: Sequence[Path] = rule_files(rule_set)
 
     def rows(self, texts: Sequence[str]) -> list[list[object]]:
         return [self._row(text) for text in texts]
@@ -60,6 +62,7 @@ class ModelRows:
         self._model = DeployedModel.load(folder)
         self.columns: Sequence[str] = self._model.columns
         self.identity = (folder / MANIFEST).read_text(encoding="utf-8")
+        self.files: Sequence[Path] = [folder]
         self.one_core = not hasattr(self._model.classifier, "network")
 
     def rows(self, texts: Sequence[str]) -> list[list[object]]:

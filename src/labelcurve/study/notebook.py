@@ -22,6 +22,7 @@ from labelcurve.settings import parse_settings
 from labelcurve.stages.grid import Size
 from labelcurve.stages.trainer import Trainer
 from labelcurve.study.design import doubling_sizes, testing_for
+from labelcurve.study.inputs import protect_study_inputs
 
 
 def learning_curve(
@@ -88,6 +89,7 @@ def label_file(
     Further keywords name the file's columns (`text`, `id`, `patient`) and its `format`.
     """
     reports = parse_settings(ReportFile, {**columns, "path": file}, "label_file")
+    protect_study_inputs(Path(output), reports.path, Path(model))
     return label_reports(reports, str(model), Path(output), explain, parser)
 
 

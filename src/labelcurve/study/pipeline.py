@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,7 @@ from labelcurve import layout
 from labelcurve.stages.fingerprint import PACKAGE, code_files, code_hashes
 from labelcurve.stages.plan import CHECKED_STAGES, KEYS, RUNTIME, RUNTIME_HASHES, check_outline
 from labelcurve.storage import write_text
+from labelcurve.study.inputs import paths_named
 from labelcurve.study.template import render
 
 STAGES = ("plan", "sample", "train", "crossfit", *CHECKED_STAGES)
@@ -18,7 +17,6 @@ SOURCE = Path("src/labelcurve")
 FINGERPRINTS = Path("fingerprints")
 ARCHIVE = "data/raw/NLMCXR_reports.tgz"
 TABLES = ("curve", "scores", "differences", "rules", "baselines", "hedging")
-FILE_KEYS = re.compile(r"path|set|rules|name|pretrained|(.*_)?file")
 HEADER = "# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: "
 
 
@@ -26,7 +24,7 @@ def render_pipeline(study: Path, params: dict[str, Any]) -> str:
     grid = check_outline(params)
     has_source = (study / SOURCE).is_dir()
     sources = [params.get("sources"), params.get("pool")]
-    fetch = ARCHIVE in _paths_named(sources)
+    fetch = ARCHIVE in paths_named(sources)
     simulate = params.get("simulate")
     body = render(
         "dvc.yaml.j2",
@@ -92,21 +90,9 @@ def _source_deps(stage: str) -> list[str]:
     return sorted((SOURCE / dep).as_posix() for dep in deps)
 
 
-def _paths_named(values: object) -> Iterator[str]:
-    if isinstance(values, list):
-        for value in values:
-            yield from _paths_named(value)
-    elif isinstance(values, Mapping):
-        for key, value in values.items():
-            if isinstance(value, str) and value and FILE_KEYS.fullmatch(str(key)):
-                yield value
-            else:
-                yield from _paths_named(value)
-
-
 def _file_deps(study: Path, values: object, covered: set[Path] | None = None) -> list[str]:
     """The existing files that params name. A rule file may extend its neighbours, so they count."""
-    paths = {Path(name) for name in _paths_named(values) if (study / name).exists()}
+    paths = {Path(name) for name in paths_named(values) if (study / name).exists()}
     paths = {path.parent if path.parent == Path("rules") else path for path in paths}
     outside = (path for path in paths if not any(map(path.is_relative_to, covered or ())))
     return sorted(path.as_posix().replace("${", "\\${") for path in outside)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from labelcurve.corpus.markup import plain_text
 from labelcurve.errors import UserError
+from labelcurve.labelling.outputs import refuse_overwriting, replace_output
 from labelcurve.readers.files import MAX_REPORT_CHARACTERS
 from labelcurve.readers.tables import read_table
 from labelcurve.rules.labeler import PRESENT, UNCERTAIN, load_labeler
@@ -27,13 +28,12 @@ def write_chexpert_labels(
     table = read_table(reports_path, header=False)
     if output_path.is_dir():
         raise UserError(f"{output_path} is a folder. Give --output_path the name of a file.")
-    if output_path.exists() and output_path.samefile(table.path):
-        raise UserError(f"{output_path} holds the reports. Give --output_path another name.")
+    refuse_overwriting(output_path, [table.path], "the file that holds the reports")
     labeler = load_labeler("chexpert")
     names = labeler.label_names
     count = 0
     with (
-        atomic_file(output_path) as partial,
+        atomic_file(output_path, replace_output) as partial,
         partial.open("w", encoding="utf-8", newline="") as file,
     ):
         writer = csv.writer(file, lineterminator="\n")

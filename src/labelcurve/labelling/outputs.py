@@ -1,0 +1,48 @@
+"""Keep a file that the user names as output from destroying anyone's work."""
+
+import hashlib
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from labelcurve.errors import UserError
+from labelcurve.storage import atomic_file, file_digest, write_text
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path], role: str) -> None:
+    """Refuse if `output` is one of `inputs`, under any name, or a file in one that is a folder."""
+    for path in filter(Path.exists, inputs) if output.is_file() else ():
+        inside = any(folder.samefile(path) for folder in output.resolve().parents)
+        if output.samefile(path) or (inside and not _is_own(output)):
+            raise UserError(f"{output} is {'part of ' * inside}{role}. Name another output.")
+
+
+def replace_output(finished: Path, output: Path) -> None:
+    """Move `finished` to `output`. A file there that we did not write is copied first."""
+    if output.is_file() and output.stat().st_size and not _is_own(output):
+        names = (f"{output.stem}.backup-{number}{output.suffix}" for number in count(1))
+        copy = next(path for path in map(output.with_name, names) if not os.path.lexists(path))
+        with atomic_file(copy) as partial:
+            shutil.copy2(output, partial)
+        print(f"{output} held other content, which is kept in {copy}.", file=sys.stderr)
+    finished.replace(output)
+    with suppress(OSError):  # without the record, the next run only keeps one copy more
+        write_text(_record_of(output), file_digest(output))
+
+
+def _is_own(output: Path) -> bool:
+    """By its hash: an output that an expert has corrected still has our columns."""
+    with suppress(OSError):
+        return _record_of(output).read_bytes() == file_digest(output).encode()
+    return False
+
+
+def _record_of(output: Path) -> Path:
+    name = hashlib.sha256(os.fsencode(output.resolve())).hexdigest()
+    return user_cache_path("labelcurve") / "outputs" / name

@@ -1,0 +1,40 @@
+"""The files that a study's params name."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from labelcurve import layout
+from labelcurve.errors import UserError
+from labelcurve.labelling.outputs import refuse_overwriting
+from labelcurve.settings import read_params
+
+FILE_KEYS = re.compile(r"path|archive|set|rules|name|parser|(.*_)?file")
+BLOCKS = ("fetch", "sources", "pool", "models", "rules")
+OWN_INPUTS = (layout.PARAMS, "dvc.yaml", "dvc.lock", layout.LEDGER, layout.INPUTS / "batches")
+
+
+def paths_named(values: object) -> Iterator[str]:
+    """It does not validate the params, so a mistake elsewhere in them hides no file."""
+    if isinstance(values, list):
+        for value in values:
+            yield from paths_named(value)
+    elif isinstance(values, Mapping):
+        for key, value in values.items():
+            if isinstance(value, str) and value and FILE_KEYS.fullmatch(str(key)):
+                yield value
+            else:
+                yield from paths_named(value)
+
+
+def protect_study_inputs(output: Path, *others: Path) -> None:
+    """Refuse an input of any study that holds `output`, `others` or the current folder."""
+    places = [Path.cwd() / output, output.resolve(), *map(Path.resolve, others), Path.cwd()]
+    for root in dict.fromkeys(folder for place in places for folder in (place, *place.parents)):
+        try:
+            params = read_params(root / layout.PARAMS)
+        except (UserError, OSError):
+            continue
+        named = [*paths_named([params.get(block) for block in BLOCKS]), *OWN_INPUTS]
+        inputs = (root / Path(name).expanduser() for name in named)
+        refuse_overwriting(output, inputs, f"an input of the study in {root}")

@@ -1,0 +1,7 @@
+import os
+import tempfile
+
+# `label` records its outputs in the user's cache, which tests and their subprocesses leave alone.
+_cache = tempfile.TemporaryDirectory()
+os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
+os.environ["XDG_CACHE_HOME"] = _cache.name
