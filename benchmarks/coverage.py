@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
-from labelcurve.models.logistic import fit_weights
-from labelcurve.models.terms import TermSettings, Vocabulary, report_terms
+from labelcurve.models.terms.logistic import fit_weights
+from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary, report_terms
 from labelcurve.scoring.bootstrap import EvaluateSettings, auc_pr_by_name, bootstrap
 from labelcurve.scoring.estimate import middle_95
 from labelcurve.scoring.predictions import Truth

@@ -17,13 +17,13 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings, draw_sample, draw_samples
 from labelcurve.corpus.split import Split, SplitSettings, split_corpus
-from labelcurve.forecast.answers import score_at
+from labelcurve.experiments.curve import Trainer
 from labelcurve.forecast.study import study_curves
+from labelcurve.forecast.verdicts import score_at
 from labelcurve.models.classifier import model_settings
 from labelcurve.scoring.bootstrap import EvaluateSettings, auc_pr_by_name
 from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.scoring.evaluation import Evaluation
-from labelcurve.stages.trainer import Trainer
 
 OWNED, LATER = 800, (1600, 4000)
 SIZES = ("n00050", "n00100", "n00200", "n00400", "p100")

@@ -13,9 +13,9 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings, draw_sample, reports_in
 from labelcurve.corpus.split import Split
+from labelcurve.experiments.curve import Trainer
 from labelcurve.models.classifier import model_settings
 from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap
-from labelcurve.stages.trainer import Trainer
 
 LEXICON = Path(__file__).parents[1] / "studies" / "padchest" / "lexicon.yaml"
 SIZES, REPEATS = ("p001", "p002", "p005", "p010"), 5

@@ -16,9 +16,9 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings, draw_samples
 from labelcurve.corpus.split import Split
+from labelcurve.experiments.curve import Trainer
+from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.models.classifier import model_settings
-from labelcurve.rules.labeler import load_labeler
-from labelcurve.stages.trainer import Trainer
 
 SIZES, REPEATS = ("p001", "p002", "p005", "p010", "p020", "p050", "p100"), 5
 
@@ -38,7 +38,7 @@ def train_the_grid(model, corpus, split):
 
 def main(study):
     corpus, split = Corpus.load(study / layout.CORPUS), Split.load(study / layout.SPLIT)
-    labeler, numbers = load_labeler("rules"), count()
+    labeler, numbers = load_engine("rules"), count()
     readers = {"rules": lambda texts: list(map(labeler.label, texts))}
     for model in ("linear", "guided"):
         readers[model] = train_the_grid(model, corpus, split).predict

@@ -16,7 +16,7 @@ import textwrap
 import zipfile
 from pathlib import Path
 
-from labelcurve.readers.label_maps import label_map
+from labelcurve.readers.labels.maps import label_map
 
 ARCHIVE = "mimic-cxr-reports.zip"
 LABELS = [part for parts in label_map("chexpert").values() for part in parts]

@@ -24,7 +24,7 @@ from pathlib import Path
 
 from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
-from labelcurve.rules.labeler import load_labeler
+from labelcurve.labelers.rules.engine import load_engine
 
 REPORTS, PARSED_REPORTS, ROUNDS = 5_000, 1_000, 3
 
@@ -61,7 +61,7 @@ def distinct_reports(corpus: Corpus) -> Iterator[str]:
 
 
 def our_seconds(texts: list[str], parser: str | None = None) -> float:
-    labeler = load_labeler("rules", parser)
+    labeler = load_engine("rules", parser)
     began = time.process_time()
     for text in texts:
         labeler.label(text)
@@ -69,7 +69,7 @@ def our_seconds(texts: list[str], parser: str | None = None) -> float:
 
 
 def speed(texts: list[str], medspacy: str | None, parser: str | None) -> None:
-    labeler = load_labeler("rules")
+    labeler = load_engine("rules")
     mentions = [mention for text in texts for mention in labeler.mentions(text)]
     job = json.dumps(
         {"texts": texts, "phrases": sorted({(m.phrase.lower(), m.label) for m in mentions})}

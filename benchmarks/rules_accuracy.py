@@ -14,10 +14,11 @@ import numpy as np
 
 from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.names import label_name
 from labelcurve.corpus.split import Split
-from labelcurve.readers.cells import Cell, label_name, read_cell
-from labelcurve.rules.answers import answers_of_rules
-from labelcurve.rules.labeler import load_labeler
+from labelcurve.labelers.from_file import answers_of_rules
+from labelcurve.labelers.rules.engine import load_engine
+from labelcurve.readers.labels.cells import Cell, read_cell
 
 FOUND = (Cell.POSITIVE, Cell.UNCERTAIN)
 
@@ -54,7 +55,7 @@ def main() -> None:
     corpus = corpus.take(split.test_rows(0) if asked.test else split.pool_rows(0))
     if asked.against:
         corpus = relabelled(corpus, asked.against)
-    labeler = load_labeler(asked.set, asked.parser)
+    labeler = load_engine(asked.set, asked.parser)
     answers = answers_of_rules(labeler, corpus.reports, corpus.label_names)
     judged = corpus.mask & answers.covered
     truth, found = corpus.labels & judged, np.isin(answers.answers, FOUND) & judged

@@ -6,9 +6,9 @@ from pathlib import Path
 import openpyxl
 from invented import FINDINGS, invented_rows
 
-from labelcurve.readers.sources import ReportFile
+from labelcurve.annotation.hand_out import next_batch
+from labelcurve.readers.source_settings import ReportFile
 from labelcurve.stages import prepare
-from labelcurve.study.rounds import next_batch
 
 LABELS = list(FINDINGS)
 LABELLED, POOL = invented_rows(120), invented_rows(300, seed=1)

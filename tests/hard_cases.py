@@ -13,7 +13,7 @@ def _read(path):
 
 CASES = [
     case
-    for path in sorted((Path(__file__).parent / "rules" / "cases").glob("*.csv"))
+    for path in sorted((Path(__file__).parent / "labelers" / "cases").glob("*.csv"))
     for case in _read(path)
 ]
 

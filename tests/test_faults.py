@@ -24,7 +24,7 @@ import pytest
 from invented import invented_rows
 
 from labelcurve.cli.main import main
-from labelcurve.rules.labeler import load_labeler
+from labelcurve.labelers.rules.engine import load_engine
 from studies import PLANTED, Study, write_reports
 
 resource = pytest.importorskip("resource")
@@ -124,7 +124,7 @@ def base(tmp_path_factory):
     for module in ("scaffold", "run", "rounds", "profiles", "notebook"):
         importlib.import_module(f"labelcurve.study.{module}")
     for rule_set in ("rules", "chexpert"):
-        load_labeler(rule_set).label("No effusion.")  # compiled once, for all children
+        load_engine(rule_set).label("No effusion.")  # compiled once, for all children
     parent = tmp_path_factory.mktemp("faults")
     write_reports(parent / "reports.csv", 80)
     succeed(parent, "init study --reports reports.csv")

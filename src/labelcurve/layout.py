@@ -1,5 +1,6 @@
 """Where stages hand files to each other, relative to the study's folder."""
 
+import os
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
@@ -33,3 +34,15 @@ def predictions(model: str, size: str) -> Path:
 
 def run_record(model: str, size: str) -> Path:
     return LOCAL / "runs" / f"{model}-{size}.json"
+
+
+def locate(root: Path, path: Path | str) -> Path:
+    """An input of the study in `root`.
+
+    A queued DVC experiment runs in a copy without the files that git ignores, so it reads the
+    original study's.
+    """
+    own, original = (
+        Path(folder, Path(path).expanduser()) for folder in (root, os.environ.get("DVC_ROOT", root))
+    )
+    return original if not own.exists() and original.exists() else own

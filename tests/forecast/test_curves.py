@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labelcurve.errors import UserError
-from labelcurve.forecast.answers import outlook
 from labelcurve.forecast.checked import Forecast, band
 from labelcurve.forecast.curve import Curve
 from labelcurve.forecast.families import candidates_through
 from labelcurve.forecast.frames import forecast_curves
 from labelcurve.forecast.sampling import SamplingError, with_sampling_error
 from labelcurve.forecast.settings import Question
+from labelcurve.forecast.verdicts import outlook
 
 SIZES = np.array([50, 100, 200, 400, 800])
 RISING = 0.95 - 3 * SIZES**-0.5  # 0.844 at 800, 0.875 at 1,600 and 0.897 at 3,200

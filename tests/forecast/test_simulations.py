@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from simulated_curves import SIZES, simulate
 
-from labelcurve.forecast.answers import outlook, score_at
 from labelcurve.forecast.checked import Forecast
 from labelcurve.forecast.curve import Curve
 from labelcurve.forecast.settings import Question
+from labelcurve.forecast.verdicts import outlook, score_at
 
 RISING = ("power law", "sigmoid", "plateau")
 LATER = 5000

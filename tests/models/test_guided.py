@@ -12,13 +12,14 @@ from labelcurve.corpus.corpus import Corpus, Report
 from labelcurve.corpus.sample import SampleSettings, draw_sample
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.errors import UserError
-from labelcurve.models import guided, linear, max_pooling
+from labelcurve.experiments.training_data import training_data
+from labelcurve.labelers.rules.engine import load_engine
+from labelcurve.labelers.rules.ruleset import read_rule_set
+from labelcurve.models import guided, linear
 from labelcurve.models.classifier import Context, TrainingData
-from labelcurve.models.ruled_sentences import ANSWERS, read_sentences
-from labelcurve.models.terms import TermSettings
-from labelcurve.models.training_data import training_data
-from labelcurve.rules.labeler import load_labeler
-from labelcurve.rules.ruleset import read_rule_set
+from labelcurve.models.terms import max_pooling
+from labelcurve.models.terms.ruled_sentences import ANSWERS, read_sentences
+from labelcurve.models.terms.vocabulary import TermSettings
 
 CORPUS, HELD_OUT = invented_corpus(200), invented_corpus(150, seed=1)
 UNLABELLED = Corpus.unlabelled(invented_corpus(100, seed=2).reports)
@@ -140,7 +141,7 @@ def test_unlabelled_text_is_capped_by_words_whatever_its_order():
 
 def test_an_answer_belongs_to_its_sentence():
     text = "No effusion. A 2.5 cm fracture;\n\nno pneumothorax here. No effusion."
-    (sentences,) = read_sentences([text], load_labeler(rule_file(GOOD)), list(GOOD), TermSettings())
+    (sentences,) = read_sentences([text], load_engine(rule_file(GOOD)), list(GOOD), TermSettings())
     answers = [[ANSWERS[place] for place in sentence.answers] for sentence in sentences]
     assert answers == [[0, None, None], [None, None, 1], [None, 0, None]]
     assert "frac" in sentences[1].terms

@@ -11,7 +11,7 @@ from invented import invented_corpus
 from labelcurve.errors import UserError
 from labelcurve.models import linear
 from labelcurve.models.classifier import Context, TrainingData, model_settings
-from labelcurve.models.terms import TermSettings, Vocabulary, report_terms
+from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary, report_terms
 
 CORPUS = invented_corpus(120)
 NONE = CORPUS.take(np.arange(0))
@@ -95,7 +95,8 @@ def test_another_process_gets_the_same_bytes_without_torch_or_the_rules(tmp_path
 import sys
 from pathlib import Path
 from labelcurve.corpus.corpus import Corpus
-from labelcurve.models import classifier, linear
+from labelcurve.models import classifier
+from labelcurve.models import linear
 corpus, model = Corpus.load(Path("corpus.jsonl")), linear.Model(linear.Settings())
 model.fit(classifier.TrainingData(corpus, corpus.take([])), classifier.Context())
 Path("scores").write_bytes(model.predict(corpus.texts).tobytes())

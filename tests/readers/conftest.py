@@ -1,7 +1,8 @@
 import pytest
 
 from labelcurve.corpus.sections import SectionSettings
-from labelcurve.readers.sources import Source, read_source
+from labelcurve.readers.labelled import read_labelled
+from labelcurve.readers.source_settings import Source
 
 
 @pytest.fixture
@@ -20,8 +21,9 @@ class Read:
 
     def __init__(self, path, **settings):
         source = Source(path=path, **settings)
-        self.corpus, notes = read_source("s", source, SectionSettings())
-        self.notes = " ".join(notes)
+        read = read_labelled("s", source).require_labels()
+        self.corpus, self.source = read.cleaned(SectionSettings()), read.source
+        self.notes = " ".join(read.notes + read.warnings)
         self.names = self.corpus.label_names
         self.cells = {
             report.id: "".join(str(int(y)) if m else "?" for y, m in zip(row, mask, strict=True))

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from labelcurve.readers.check import check_source, in_words
-from labelcurve.readers.sources import Source
+from labelcurve.readers.source_settings import Source
 
 TABLE = """id,mrn,text,split,sex,Rib Fracture,$(mass)
 ID1,PAT1,SECRET one.,train,1,1,0

@@ -10,8 +10,9 @@ import zipfile
 
 import pytest
 
-from labelcurve.readers.label_maps import label_map
-from labelcurve.readers.sources import ReportFile, Source, files_of, read_reports, resolve
+from labelcurve.readers.labels.maps import label_map
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.unlabelled import read_reports
 
 TEN = tuple(label_map("chexpert"))
 FOURTEEN = [part for parts in label_map("chexpert").values() for part in parts]
@@ -103,7 +104,7 @@ def mimic(tmp_path, write):
 
 @pytest.mark.parametrize("entry", [".", "files", "mimic-cxr-reports.zip"])
 def test_mimic_finds_its_labels_and_split(entry, mimic, read):
-    result, source = read(mimic / entry), resolve(Source(path=mimic / entry))
+    result, source = read(mimic / entry), read(mimic / entry).source
     assert result.names == TEN and result.corpus.mask.all()
     assert positives(result) == {
         "50000000": {"consolidation_pneumonia"},
@@ -116,7 +117,7 @@ def test_mimic_finds_its_labels_and_split(entry, mimic, read):
         ("10000002", "test", "Text 2."),
     ]
     assert (source.format, source.test, source.label_origin) == ("mimic", "given", "rules")
-    assert list(files_of(source)) == ["path", "labels_file", "split_file"]
+    assert list(source.files()) == ["path", "labels_file", "split_file"]
     assert "rule labeler" in result.notes
     assert read(**source.model_dump(mode="json")).cells == result.cells
 
@@ -249,4 +250,4 @@ def test_prodigy_recipe(write, read):
     ]
     path = write("db-out.jsonl", "\n".join(lines))
     assert read(path).cells == {"0": "1", "1": "0"}
-    assert resolve(Source(path=path)).labelled_if == {"answer": "accept"}
+    assert read(path).source.labelled_if == {"answer": "accept"}

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
-from labelcurve.readers.cells import Cell, label_name, read_cell, read_names
-from labelcurve.readers.sources import ReportFile, Source, read_reports, resolve
+from labelcurve.readers.labels.cells import Cell, read_cell, read_names
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.unlabelled import read_reports
 
 
 def table(header, *rows):
@@ -61,7 +63,7 @@ def test_any_text_is_a_safe_name_and_no_cell_crashes(text):
 )
 def test_each_convention_and_what_its_blanks_mean(header, rows, expected, reading, write, read):
     path = write("t.csv", table(header, *rows))
-    result, resolved = read(path), resolve(Source(path=path))
+    result, resolved = read(path), read(path).source
     assert [result.cells.get(str(n + 1)) for n in range(len(rows))] == expected
     assert resolved.blank == reading
     assert ("blank label cell" in result.notes) == (None in expected or reading != "auto")
@@ -149,14 +151,14 @@ def test_ids_that_do_not_join(ids, message, write, read):
         read(write("t.csv", REPORTS), labels_file=write("l.csv", f"id,a\n{ids[0]},1\n{ids[1]},0\n"))
 
 
-def test_a_split_column_gives_the_test_set_unless_the_user_chose(write):
+def test_a_split_column_gives_the_test_set_unless_the_user_chose(write, read):
     path = write("t.csv", table("a,Split", "1,Train", "0,TEST"))
-    assert resolve(Source(path=path)).test == "given"
-    assert resolve(Source(path=path, test=0.3)).test == 0.3
+    assert read(path).source.test == "given"
+    assert read(path, test=0.3).source.test == 0.3
     with pytest.raises(UserError, match="row 3, column 'split'"):
-        resolve(Source(path=write("t.csv", table("a,split", "1,train", "0,tset"))))
+        read(write("t.csv", table("a,split", "1,train", "0,tset")))
     with pytest.raises(UserError, match="no labelled report is marked test"):
-        resolve(Source(path=write("t.csv", table("a", "1")), test="given"))
+        read(write("t.csv", table("a", "1")), test="given")
 
 
 def test_without_ids_a_report_has_one_patient_in_source_and_pool(write, read):

@@ -6,8 +6,9 @@ import zipfile
 import pytest
 
 from labelcurve.errors import UserError
-from labelcurve.readers import files
-from labelcurve.readers.sources import ReportFile, read_reports
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.tables import files
+from labelcurve.readers.unlabelled import read_reports
 
 
 def texts_in(path):
@@ -71,13 +72,10 @@ def test_an_archive_writes_nothing(kind, tmp_path, write, monkeypatch):
     assert sorted(tmp_path.rglob("*")) == [path.parent, path]
 
 
-def test_a_queued_experiment_finds_inputs_in_the_study(tmp_path, write, monkeypatch):
-    write("study/inputs/t.csv", "text\nWords.\n")
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(UserError, match="There is no inputs"):
-        texts_in("inputs/t.csv")
+def test_a_queued_experiment_finds_inputs_in_the_study(write, tmp_path, monkeypatch):
+    path = write("study/inputs/r.csv", "id,text\n1,Clear lungs.\n")
     monkeypatch.setenv("DVC_ROOT", str(tmp_path / "study"))
-    assert texts_in("inputs/t.csv") == ["Words."]
+    assert ReportFile(path="inputs/r.csv").in_study(tmp_path / "copy").path == path
 
 
 def test_an_oversized_gzip_is_refused_before_its_end_is_reached(write):

@@ -16,8 +16,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labelcurve.errors import UserError
-from labelcurve.readers.sources import ReportFile, read_reports
-from labelcurve.readers.tables import read_table
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.tables.table import read_table
+from labelcurve.readers.unlabelled import read_reports
 
 HEADER = ["id", "patient", "text", "Pleural Effusion", "Fracture"]
 ROWS = [
@@ -194,7 +195,7 @@ def test_reports_stream_in_flat_memory(write):
 
 def test_importing_the_readers_is_light():
     heavy = {"torch", "sklearn", "pandas", "pyarrow", "openpyxl"}
-    code = f"import sys, labelcurve.readers.sources; sys.exit(bool({heavy} & set(sys.modules)))"
+    code = f"import sys, labelcurve.readers.unlabelled; sys.exit(bool({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -11,7 +11,7 @@ from labelcurve.errors import UserError
 from labelcurve.report import canvas, curve_figures, study_tables
 from labelcurve.report.pr_figures import PrFigures
 from labelcurve.report.results import Results
-from labelcurve.report.table import Table, markdown
+from labelcurve.report.table import TextTable, markdown
 from labelcurve.stages import report
 
 ODD_LABELS = ("</script>", "$x^$", "na", "007", "../up", "气胸", "a|b", "long_" * 30, NO_POSITIVES)
@@ -110,7 +110,10 @@ def test_the_paper_is_compared_only_at_counts_that_we_span(study):
 
 
 def test_markdown_keeps_a_cell_on_its_line_and_drops_empty_tables():
-    tables = [Table("Kept", "", ["a", "b"], [["x\n![y](z)", "1"]]), Table("Empty", "", ["a"], [])]
+    tables = [
+        TextTable("Kept", "", ["a", "b"], [["x\n![y](z)", "1"]]),
+        TextTable("Empty", "", ["a"], []),
+    ]
     assert markdown("T", tables).splitlines()[2:] == [
         *("## Kept", "", "| a | b |", "| --- | ---: |"),
         r"| x !\[y\](z) | 1 |",

@@ -10,9 +10,7 @@ from sklearn.metrics import average_precision_score, precision_recall_fscore_sup
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.predictions import Predictions
-from labelcurve.scoring.tables import score_predictions
 from labelcurve.stages import collect, evaluate
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -69,13 +67,6 @@ def test_scores_pool_the_folds_and_the_curve_keeps_them_apart():
     assert summary == {f"{name}_auc_pr": scores.loc[name, "auc_pr"] for name in ("micro", "macro")}
     precision = read("data/tables/pr.csv", **where, label="micro")["precision"]
     assert precision.mean() == pytest.approx(np.mean(micro), abs=0.02)
-
-
-def test_predictions_in_memory_give_the_same_table():
-    score_study(TRUTH, SKILLS)
-    predictions = {key: Predictions.load(layout.predictions(*key)) for key in SKILLS}
-    table = score_predictions(predictions, EvaluateSettings(resamples=200))
-    pd.testing.assert_frame_equal(table, read("scores"), check_dtype=False, atol=1e-4)
 
 
 def test_differences_follow_the_sizes_by_count():

@@ -8,9 +8,9 @@ from batches import LABELLED, answered, hand_out, make_study, write_sheet
 from invented import invented_corpus
 
 from labelcurve import layout
+from labelcurve.annotation.take_back import add_labels
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
-from labelcurve.labelling.returns import add_labels
 from labelcurve.models import linear
 from labelcurve.scoring.precision import micro_by_test_set
 from labelcurve.scoring.predictions import Predictions

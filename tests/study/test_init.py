@@ -5,7 +5,7 @@ import pytest
 from invented import invented_rows
 
 from labelcurve.errors import UserError
-from labelcurve.readers.sources import ReportFile, Source
+from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.settings import read_params
 from labelcurve.study.scaffold import init_study
 from studies import PLANTED, Study, write_reports

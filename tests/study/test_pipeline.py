@@ -11,8 +11,8 @@ from dvc.repo import Repo
 from labelcurve import layout
 from labelcurve.models.classifier import model_names, model_settings
 from labelcurve.settings import read_params
-from labelcurve.stages import fingerprint, plan
-from labelcurve.study import pipeline
+from labelcurve.stages import plan
+from labelcurve.study import fingerprint, pipeline
 from labelcurve.study.profiles import apply_profile
 from labelcurve.study.scaffold import COPIED, init_example
 from labelcurve.study.template import TEMPLATES
@@ -68,7 +68,7 @@ def test_an_upgrade_changes_the_fingerprints_of_only_the_models_whose_code_chang
     for file, models in {
         "models/cnn.py": {"cnn"},
         "models/neural/training.py": {"cnn", "rnn", "rcnn", "bert"},
-        "rules/sets/rules.yaml": {"guided"},
+        "labelers/rules/sets/rules.yaml": {"guided"},
         "scoring/bootstrap.py": set(),
     }.items():
         before = prints()

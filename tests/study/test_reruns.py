@@ -50,7 +50,7 @@ def test_a_models_code_retrains_only_it_and_plain_dvc_gives_the_same_results(stu
 
 
 def test_a_figure_a_metric_or_a_reader_retrains_nothing(study):
-    for file in ("report/curve_figures.py", "scoring/precision.py", "readers/tables.py"):
+    for file in ("report/curve_figures.py", "scoring/precision.py", "readers/tables/table.py"):
         append(study / "src/labelcurve" / file)
     study.set({"evaluate.resamples": 120, "final.recall": 0.9})
     printed = study(*RUN)

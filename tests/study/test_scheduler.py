@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from labelcurve.errors import UserError
-from labelcurve.study import local_runner
-from labelcurve.study.effort import Effort
-from labelcurve.study.scheduler import Scheduler
+from labelcurve.runner import local_runner
+from labelcurve.runner.effort import Effort
+from labelcurve.runner.scheduler import Scheduler
 
 TRAINING = [
     f"train@{model}-{size}" for model in ("cnn", "bert", "linear") for size in ("p010", "p100")

@@ -11,6 +11,6 @@ def add(
     ] = False,
 ) -> None:
     """Take the labels of a batch back into the study."""
-    from labelcurve.labelling.returns import add_labels
+    from labelcurve.annotation.take_back import add_labels
 
     typer.echo("\n".join(add_labels(file, replace)))

@@ -25,7 +25,7 @@ def check(
     import json
 
     from labelcurve.readers.check import check_source, in_words
-    from labelcurve.readers.sources import Source
+    from labelcurve.readers.source_settings import Source
 
     source = options.from_options(
         Source,

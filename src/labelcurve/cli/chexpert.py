@@ -30,7 +30,7 @@ def chexpert(
     ] = False,
 ) -> None:
     """Stand in for the CheXpert labeler's script: the same flags, input and CSV."""
-    from labelcurve.labelling.chexpert import write_chexpert_labels
+    from labelcurve.deploy.chexpert import write_chexpert_labels
     from labelcurve.study.inputs import protect_study_inputs
 
     if more_sections and not sections:

@@ -40,7 +40,7 @@ def init(
     blank: options.Blank = None,
 ) -> None:
     """Make a study: a git and DVC repository of its own."""
-    from labelcurve.readers.sources import ReportFile, Source
+    from labelcurve.readers.source_settings import ReportFile, Source
     from labelcurve.study.scaffold import init_example, init_study
 
     if reports and not example:

@@ -25,8 +25,8 @@ def label(
     format: options.Format = None,
 ) -> None:
     """Label reports with rules or a trained model. An interrupted run resumes."""
-    from labelcurve.labelling.archive import label_reports
-    from labelcurve.readers.sources import ReportFile
+    from labelcurve.deploy.archive import label_reports
+    from labelcurve.readers.source_settings import ReportFile
     from labelcurve.study.inputs import protect_study_inputs
 
     reports = options.from_options(

@@ -34,7 +34,7 @@ def next_batch(
     format: options.Format = None,
 ) -> None:
     """Pick the reports most worth an expert's time, and write them out for labelling."""
-    from labelcurve.study import rounds
+    from labelcurve.annotation import hand_out as rounds
 
     file = rounds.pool_file(pool)
     named = {"text": text, "id": id, "patient": patient, "format": format}

@@ -15,6 +15,6 @@ def run(
     ] = 1.0,
 ) -> None:
     """Run the study's stale stages side by side; the result is what `dvc repro` gives."""
-    from labelcurve.study.run import run_study
+    from labelcurve.runner.run import run_study
 
     run_study(jobs, ray, gpu_share)

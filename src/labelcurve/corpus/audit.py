@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from labelcurve.corpus.corpus import Corpus, Flags
+from labelcurve.corpus.counts import counted, some_rows
 from labelcurve.corpus.split import Split
 from labelcurve.corpus.text_audit import cleaning_warnings
-from labelcurve.corpus.wording import counted, some_rows
 
 FEW_POSITIVES = 10  # with fewer in a test set, one report moves a label's score by about 0.1
 

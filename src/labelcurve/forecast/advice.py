@@ -3,7 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from labelcurve.forecast.answers import (
+from labelcurve.forecast.checked import REACH
+from labelcurve.forecast.printing import chance, cost, gain, listed, size_range
+from labelcurve.forecast.sampling import MIN_POSITIVES
+from labelcurve.forecast.settings import Question
+from labelcurve.forecast.verdicts import (
     OUT_OF_REACH,
     REACHED,
     RISING,
@@ -12,10 +16,6 @@ from labelcurve.forecast.answers import (
     WITHIN_REACH,
     Answer,
 )
-from labelcurve.forecast.checked import REACH
-from labelcurve.forecast.sampling import MIN_POSITIVES
-from labelcurve.forecast.settings import Question
-from labelcurve.forecast.wording import chance, cost, gain, listed, size_range
 from labelcurve.scoring.estimate import AVERAGES
 
 Advice = tuple[str, str]  # the action (label, test, stop or cannot tell) and the two sentences

@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from labelcurve.forecast.answers import Answer, curve_answer, score_at
 from labelcurve.forecast.checked import Forecast
 from labelcurve.forecast.curve_file import read_curves
+from labelcurve.forecast.printing import curve_lines, study_lines
 from labelcurve.forecast.settings import Question
-from labelcurve.forecast.wording import curve_lines, study_lines
+from labelcurve.forecast.verdicts import Answer, curve_answer, score_at
 from labelcurve.settings import parse_settings
 
 AT_KEYS = ("curve", "n", "score", "low", "high", "reliable", "reason")

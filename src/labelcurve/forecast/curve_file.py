@@ -9,7 +9,7 @@ from pathlib import Path
 from labelcurve.errors import UserError
 from labelcurve.forecast.curve import LARGEST_SIZE, UNNAMED, Curve
 from labelcurve.readers.faults import Faults
-from labelcurve.readers.tables import read_table
+from labelcurve.readers.tables.table import read_table
 
 NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 

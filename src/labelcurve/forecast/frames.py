@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from labelcurve.errors import UserError
-from labelcurve.forecast.answers import curve_answer
 from labelcurve.forecast.checked import Forecast
 from labelcurve.forecast.curve import LARGEST_SIZE, UNNAMED, Curve
 from labelcurve.forecast.settings import Question
+from labelcurve.forecast.verdicts import curve_answer
 from labelcurve.settings import parse_settings
 
 # The result's columns, each with its place in an answer.

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from labelcurve.corpus.wording import counted
+from labelcurve.corpus.counts import counted
+from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
 from labelcurve.forecast.advice import Advice, caveats, recommend
-from labelcurve.forecast.answers import SATURATED, Answer, grid, outlook, rounded
 from labelcurve.forecast.checked import INTERVAL, Forecast
 from labelcurve.forecast.curve import Curve
 from labelcurve.forecast.sampling import MIN_POSITIVES, SamplingError, with_sampling_error
 from labelcurve.forecast.settings import ForecastSettings, Question
-from labelcurve.readers.cells import label_name
+from labelcurve.forecast.verdicts import SATURATED, Answer, grid, outlook, rounded
 from labelcurve.scoring.estimate import AVERAGES, Estimate
 from labelcurve.scoring.evaluation import Evaluation
 

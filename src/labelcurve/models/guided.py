@@ -13,15 +13,15 @@ from scipy.special import expit
 from labelcurve.corpus.corpus import Corpus, Flags, Rows
 from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
+from labelcurve.labelers.rules.engine import RuleEngine, load_engine
+from labelcurve.labelers.rules.ruleset import rule_files
 from labelcurve.models import linear
 from labelcurve.models.classifier import Context, ModelSettings, Probabilities, TrainingData
-from labelcurve.models.logistic import fit_weights
-from labelcurve.models.max_pooling import PooledWeights, fit_pooled
-from labelcurve.models.ruled_sentences import Bags, Sentence, read_sentences
-from labelcurve.models.term_files import reading_model, write_model
-from labelcurve.models.terms import TermSettings, Vocabulary
-from labelcurve.rules.labeler import Labeler, load_labeler
-from labelcurve.rules.ruleset import rule_files
+from labelcurve.models.terms.files import reading_model, write_model
+from labelcurve.models.terms.logistic import fit_weights
+from labelcurve.models.terms.max_pooling import PooledWeights, fit_pooled
+from labelcurve.models.terms.ruled_sentences import Bags, Sentence, read_sentences
+from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary
 
 RULES = "rules.yaml"
 WEAK_C = 0.1  # a firm penalty spreads the weight from the rules' phrases to the words beside them
@@ -42,13 +42,13 @@ class Settings(ModelSettings, TermSettings):
 
     def check_ready(self) -> None:
         try:
-            load_labeler(self.rules)
+            load_engine(self.rules)
         except UserError as error:
             raise UserError(f"models.guided.rules: {error}") from error
 
 
 class Model:
-    labeler: Labeler
+    labeler: RuleEngine
     label_names: Sequence[str]
     vocabulary: Vocabulary
     weights: PooledWeights
@@ -60,7 +60,7 @@ class Model:
         """Nothing stops early, so the validation reports train too and are not held out."""
         labelled = data.training + data.validation
         unlabelled = _at_most(self.settings.max_unlabelled_words, data.unlabelled)
-        self.labeler, self.label_names = load_labeler(self.settings.rules), labelled.label_names
+        self.labeler, self.label_names = load_engine(self.settings.rules), labelled.label_names
         reports = self._read_once(labelled.texts + unlabelled.texts)
         patients = labelled.patients + unlabelled.patients
         self.vocabulary = Vocabulary.shared_by(
@@ -119,7 +119,7 @@ class Model:
     def load(cls, folder: Path) -> Self:
         with reading_model(folder) as (header, arrays):
             model = cls(Settings(**header["settings"], rules=str(folder / RULES)))
-            model.labeler, model.label_names = load_labeler(folder / RULES), header["labels"]
+            model.labeler, model.label_names = load_engine(folder / RULES), header["labels"]
             model.vocabulary, model.weights = Vocabulary(header["terms"]), PooledWeights(**arrays)
             model.predict([""])  # fails if the files do not belong together
         return model

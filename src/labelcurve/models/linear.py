@@ -8,9 +8,9 @@ from pydantic import Field
 from scipy.sparse import csr_array
 
 from labelcurve.models.classifier import Context, ModelSettings, Probabilities, TrainingData
-from labelcurve.models.logistic import Weights, fit_weights
-from labelcurve.models.term_files import reading_model, write_model
-from labelcurve.models.terms import TermSettings, Vocabulary, report_terms
+from labelcurve.models.terms.files import reading_model, write_model
+from labelcurve.models.terms.logistic import Weights, fit_weights
+from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary, report_terms
 
 
 class Settings(ModelSettings, TermSettings):

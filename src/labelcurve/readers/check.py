@@ -10,8 +10,8 @@ from labelcurve.corpus.testing import default_testing
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
 from labelcurve.readers.formats import TABULAR
-from labelcurve.readers.reading import read_labelled
-from labelcurve.readers.sources import Source
+from labelcurve.readers.labelled import read_labelled
+from labelcurve.readers.source_settings import Source
 
 _NAME = "this file"
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from labelcurve.errors import UserError
-from labelcurve.readers import chexpert_plus, mimic, openi, padchest, text_files
-from labelcurve.readers.archives import is_tar, is_zip, member_names
-from labelcurve.readers.files import existing, locate
-from labelcurve.readers.grids import TABLE_ENDINGS
-from labelcurve.readers.label_studio import is_label_studio, read_label_studio
-from labelcurve.readers.report_table import OBVIOUS, ReportTable, find_roles
+from labelcurve.readers.collections import chexpert_plus, mimic, openi, padchest, text_files
 from labelcurve.readers.source_settings import Format, ReportFile, Source
-from labelcurve.readers.tables import Table, looks_like_name, read_table
+from labelcurve.readers.tables.archives import is_tar, is_zip, member_names
+from labelcurve.readers.tables.files import existing
+from labelcurve.readers.tables.grids import TABLE_ENDINGS
+from labelcurve.readers.tables.report_table import OBVIOUS, ReportTable, find_roles
+from labelcurve.readers.tables.table import Table, looks_like_name, read_table
+from labelcurve.readers.tools.label_studio import is_label_studio, read_label_studio
 
 TABULAR = ("table", "label_studio")  # the formats whose rows and columns users see
 _OF_FILES = {
@@ -45,7 +45,7 @@ def open_reports(file: ReportFile) -> tuple[Format, ReportTable]:
 
 def companions(name: Format, source: Source) -> dict[str, Path | None]:
     """The label and split files that come with a collection, unless the user named others."""
-    path, found = locate(source.path), {}
+    path, found = source.path.expanduser(), {}
     if name == "mimic":
         found["labels_file"] = mimic.mimic_table(path, "chexpert", "negbio", "test-set-labeled")
         found["split_file"] = mimic.mimic_table(path, "split")

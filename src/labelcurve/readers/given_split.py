@@ -7,9 +7,9 @@ from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import TestPolicy
 from labelcurve.errors import UserError
 from labelcurve.readers.faults import Faults
-from labelcurve.readers.report_table import cell_at
 from labelcurve.readers.source_settings import Source
-from labelcurve.readers.tables import Row, Table
+from labelcurve.readers.tables.report_table import cell_at
+from labelcurve.readers.tables.table import Row, Table
 
 Side = Literal["", "train", "test"]
 

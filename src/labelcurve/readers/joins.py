@@ -9,12 +9,12 @@ import numpy as np
 
 from labelcurve.corpus.corpus import Flags, Report, Rows
 from labelcurve.errors import UserError
-from labelcurve.readers import chexpert_plus
+from labelcurve.readers.collections import chexpert_plus
 from labelcurve.readers.faults import Faults
-from labelcurve.readers.labels import Labels
-from labelcurve.readers.report_table import ID, OBVIOUS, PATIENT
+from labelcurve.readers.labels.table_labels import Labels
 from labelcurve.readers.source_settings import Source
-from labelcurve.readers.tables import Row, Table, read_table
+from labelcurve.readers.tables.report_table import ID, OBVIOUS, PATIENT
+from labelcurve.readers.tables.table import Row, Table, read_table
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """How params.yaml and the command line name a file of reports."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, ValidatorFunctionWrapHandler, field_validator
 
 from labelcurve.corpus.split import TestPolicy
+from labelcurve.layout import locate
 from labelcurve.settings import StrictSettings
 
 Format = Literal[
@@ -27,6 +28,14 @@ class ReportFile(StrictSettings):
     text: str | None = None  # `findings+impression` joins two columns
     id: str | None = None
     patient: str | None = None
+
+    def files(self) -> dict[str, Path]:
+        """The files and folders that it names, by their keys."""
+        return {key: value for key, value in self if isinstance(value, Path)}
+
+    def in_study(self, root: Path) -> Self:
+        """With its paths taken from that study's folder."""
+        return self.model_copy(update={k: locate(root, path) for k, path in self.files().items()})
 
 
 class Source(ReportFile):

@@ -18,7 +18,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from labelcurve.report.wording import label_title
+from labelcurve.report.formatting import label_title
 
 INK, MUTED, GRID = "#1d2733", "#5a6572", "#e3e7eb"
 # Okabe and Ito's colours, which stay apart under colour blindness. Shapes differ as well.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labelcurve.corpus.wording import counted
+from labelcurve.corpus.counts import counted
+from labelcurve.report.formatting import count, listed
 from labelcurve.report.results import Results, where
-from labelcurve.report.wording import count, listed
 
 # A model's public name, such as `owner/model`, has at most one slash and is no data file.
 PATH_LIKE = re.compile(r"^([./~]|[a-zA-Z]:|inputs/)|\\|/.*/|\.(ya?ml|csv|tsv|xlsx|jsonl?|txt)$")

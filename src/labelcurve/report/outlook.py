@@ -3,10 +3,8 @@
 import re
 from typing import Any
 
-from labelcurve.corpus.wording import counted
-from labelcurve.report.results import AVERAGES, Results, where
-from labelcurve.report.rule_fit import rule_warnings
-from labelcurve.report.wording import (
+from labelcurve.corpus.counts import counted
+from labelcurve.report.formatting import (
     SIGNED,
     UNDEFINED,
     count,
@@ -15,6 +13,8 @@ from labelcurve.report.wording import (
     number,
     with_interval,
 )
+from labelcurve.report.results import AVERAGES, Results, where
+from labelcurve.report.rule_fit import rule_warnings
 
 Curve = dict[str, Any]  # an entry of `curves` in metrics/forecast.json
 MOST_NAMED = 4

@@ -11,9 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from labelcurve.report import outlook, study_tables
 from labelcurve.report.canvas import series_style, size_colours
+from labelcurve.report.formatting import count, label_title, size_title
 from labelcurve.report.methods import Setup, methods
 from labelcurve.report.results import AVERAGES, Results, positions_by
-from labelcurve.report.wording import count, label_title, size_title
 
 ASSETS = Path(__file__).with_name("assets")
 # They run as one script, in this order.

@@ -9,9 +9,9 @@ from matplotlib.lines import Line2D
 
 from labelcurve.report import canvas
 from labelcurve.report.canvas import Captions, Sheet
+from labelcurve.report.formatting import size_title
 from labelcurve.report.results import Results, positions_by, rows_of, where
 from labelcurve.report.study_tables import coverage_note
-from labelcurve.report.wording import size_title
 
 LABELER_MARKERS = "*XPD^s"
 SMALL_SAMPLE = 0.05  # of the largest, as in the paper's Figure 6

@@ -4,11 +4,8 @@ import math
 
 import numpy as np
 
-from labelcurve.corpus.wording import counted
-from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
-from labelcurve.report.results import AVERAGES, Results, rows_of, where
-from labelcurve.report.table import Table
-from labelcurve.report.wording import (
+from labelcurve.corpus.counts import counted
+from labelcurve.report.formatting import (
     SIGNED,
     UNDEFINED,
     count,
@@ -17,9 +14,12 @@ from labelcurve.report.wording import (
     size_title,
     with_interval,
 )
+from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
+from labelcurve.report.results import AVERAGES, Results, rows_of, where
+from labelcurve.report.table import TextTable
 
 
-def all_tables(results: Results, beside_paper: bool) -> list[Table]:
+def all_tables(results: Results, beside_paper: bool) -> list[TextTable]:
     tables = [sources(results), positives(results)]
     tables += [micro_scores(results, test_set) for test_set in results.test_sets]
     for test_set in results.test_sets:
@@ -30,7 +30,7 @@ def all_tables(results: Results, beside_paper: bool) -> list[Table]:
     return tables
 
 
-def sources(results: Results) -> Table:
+def sources(results: Results) -> TextTable:
     rows = [
         [
             name,
@@ -47,10 +47,10 @@ def sources(results: Results) -> Table:
         if results.test_only:
             note += f" Kept for testing alone: {counted(results.test_only, 'report')}."
     header += ["Training and validation", "Test"]
-    return Table("Table 1. Reports by source and split", note, header, rows, 3)
+    return TextTable("Table 1. Reports by source and split", note, header, rows, 3)
 
 
-def positives(results: Results) -> Table:
+def positives(results: Results) -> TextTable:
     sources = results.audit["sources"]
     rows = []
     for label in results.labels:
@@ -60,7 +60,7 @@ def positives(results: Results) -> Table:
         blank = sum(source["unlabelled_cells"].get(label, 0) for source in sources.values())
         rows.append([label_title(label), *map(count, [training, *tested, blank])])
     tests = [f"Test ({name})" for name in results.test_sets]
-    return Table(
+    return TextTable(
         "Table 2. Positive reports by finding",
         "Where nobody labelled a finding, the report neither trains nor tests it.",
         ["Finding", "Training and validation", *tests, "Not labelled"],
@@ -68,7 +68,7 @@ def positives(results: Results) -> Table:
     )
 
 
-def micro_scores(results: Results, test_set: str) -> Table:
+def micro_scores(results: Results, test_set: str) -> TextTable:
     scores = where(results.scores, test_set=test_set, label="micro")
     cells = {
         (row.model, row.size): with_interval(row.auc_pr, row.low, row.high)
@@ -78,7 +78,7 @@ def micro_scores(results: Results, test_set: str) -> Table:
         [size_title(size, reports), *(cells.get((m, size), UNDEFINED) for m in results.models)]
         for size, reports in results.sizes.items()
     ]
-    return Table(
+    return TextTable(
         f"Table 3. Micro AUC-PR on {test_set}",
         "Mean over repeats, with a 95% interval from resampling the test patients.",
         ["Labelled reports", *results.models],
@@ -86,7 +86,7 @@ def micro_scores(results: Results, test_set: str) -> Table:
     )
 
 
-def at_equal_counts(results: Results, test_set: str) -> Table:
+def at_equal_counts(results: Results, test_set: str) -> TextTable:
     paper = paper_curves(test_set)
     rows = []
     for model in results.models:
@@ -96,7 +96,7 @@ def at_equal_counts(results: Results, test_set: str) -> Table:
             if reports.min() <= point.n <= reports.max():
                 score = np.interp(np.log(point.n), np.log(reports), ours["auc_pr"])
                 rows.append([model, count(point.n), number(score), number(point.score)])
-    return Table(
+    return TextTable(
         f"Beside the paper at equal counts: micro AUC-PR on {test_set}",
         f"Ours are interpolated between sizes on a log scale. {PAPER_CAVEAT}",
         ["Model", "Labelled reports", "Ours", f"The paper's, on {paper_test_set(test_set)}"],
@@ -116,16 +116,16 @@ def coverage_note(results: Results) -> str:
     )
 
 
-def labeler_scores(results: Results, test_set: str) -> Table:
+def labeler_scores(results: Results, test_set: str) -> TextTable:
     rows = [
         [row.model, label_title(row.label), *map(number, (row.precision, row.recall, row.f1))]
         for row in rows_of(where(results.rules, test_set=test_set))
     ]
     header = ["Labeler", "Finding", "Precision", "Recall", "F1"]
-    return Table(f"Rule labelers on {test_set}", coverage_note(results), header, rows, 2)
+    return TextTable(f"Rule labelers on {test_set}", coverage_note(results), header, rows, 2)
 
 
-def passing_labelers(results: Results, test_set: str, only_label: str | None = None) -> Table:
+def passing_labelers(results: Results, test_set: str, only_label: str | None = None) -> TextTable:
     baselines = where(results.baselines, test_set=test_set)
     if only_label:
         baselines = where(baselines, label=only_label)
@@ -137,7 +137,7 @@ def passing_labelers(results: Results, test_set: str, only_label: str | None = N
         }
         passes = [cells.get(model, UNDEFINED) for model in results.models]
         rows.append([str(labeler), label_title(str(label)), *passes])
-    return Table(
+    return TextTable(
         f"Labelled reports from which a model passes a rule labeler, on {test_set}",
         "To pass is to have higher precision at the labeler's recall, at that size and all larger. "
         "A tie is no pass, so none passes a labeler whose precision is 1.",
@@ -147,7 +147,7 @@ def passing_labelers(results: Results, test_set: str, only_label: str | None = N
     )
 
 
-def hedging(results: Results, test_set: str) -> Table:
+def hedging(results: Results, test_set: str) -> TextTable:
     *_, largest = results.sizes
     errors = where(results.hedging, test_set=test_set, size=largest)
     rows = []
@@ -158,7 +158,7 @@ def hedging(results: Results, test_set: str) -> Table:
             if row.cells
         }
         rows.append([str(model), *(cells.get(kind, UNDEFINED) for kind in ("hedged", "plain"))])
-    return Table(
+    return TextTable(
         f"Errors on hedged and on plain mentions, on {test_set}",
         f"All findings, at {results.sizes[largest]:,} labelled reports and a threshold of 0.5. A "
         "hedged mention is one that the first rule labeler reads as uncertain.",
@@ -167,7 +167,7 @@ def hedging(results: Results, test_set: str) -> Table:
     )
 
 
-def rounds(results: Results, test_set: str) -> Table:
+def rounds(results: Results, test_set: str) -> TextTable:
     rows = [
         [
             row.model,
@@ -177,7 +177,7 @@ def rounds(results: Results, test_set: str) -> Table:
         ]
         for row in rows_of(where(results.later_rounds, test_set=test_set, label="micro"))
     ]
-    return Table(
+    return TextTable(
         f"Labelling rounds: micro AUC-PR on {test_set}",
         "Gains are over the end of the curve, on the same test reports, with 95% intervals.",
         ["Model", "Round", "Labelled reports", "Of them picked", "Score", "Paired gain"],
@@ -189,7 +189,7 @@ def _weak_threshold(label: str, supported: str) -> bool:
     return supported == "False" and label not in AVERAGES
 
 
-def deployed(results: Results, test_set: str) -> Table:
+def deployed(results: Results, test_set: str) -> TextTable:
     final = where(results.final, test_set=test_set)
     rows = [
         [
@@ -203,7 +203,7 @@ def deployed(results: Results, test_set: str) -> Table:
     note += "the Brier score is their mean squared error. For both, 0 is best."
     if any(row[0].endswith("†") for row in rows):
         note += " † Too few positives to trust this threshold, or its stated goal was missed."
-    return Table(
+    return TextTable(
         f"The {' and '.join(final['model'].unique())} model, tested on {test_set}",
         note,
         ["Finding", "Threshold", "Precision", "Recall", "F1", "Calibration error", "Brier score"],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     title: str
     note: str
     header: list[str]
@@ -14,7 +14,7 @@ class Table:
     name_columns: int = 1  # these lead and align left; numbers follow and align right
 
 
-def markdown(title: str, tables: Iterable[Table]) -> str:
+def markdown(title: str, tables: Iterable[TextTable]) -> str:
     """Tables without rows are left out."""
     parts = [f"# {title}"]
     for table in tables:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labelcurve.scoring.bootstrap import EvaluateSettings, auc_pr_by_name, with_totals
+from labelcurve.scoring.bootstrap import auc_pr_by_name, with_totals
 from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.scoring.evaluation import Evaluation
 from labelcurve.scoring.precision import precision_at, rows_by_test_set
@@ -48,14 +48,6 @@ def _in_order(evaluations: Evaluations) -> Iterator[tuple[str, str, Evaluation]]
     for model, sizes in sizes_by_model(evaluations).items():
         for size in sizes:
             yield model, size, evaluations[model, size]
-
-
-def score_predictions(
-    predictions: Mapping[Key, Predictions], settings: EvaluateSettings | None = None
-) -> pd.DataFrame:
-    """The table of metrics/scores.csv, from predictions in memory by (model, size)."""
-    settings = settings or EvaluateSettings()
-    return scores_table({k: Evaluation.of(p, k[1], settings) for k, p in predictions.items()})
 
 
 def scores_table(evaluations: Evaluations) -> pd.DataFrame:

@@ -11,9 +11,9 @@ from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.scoring.plot_points import learning_points, pr_points
 from labelcurve.scoring.predictions import Predictions
 from labelcurve.stages.evaluate import keep_only
-from labelcurve.stages.grid import Grid
 from labelcurve.stages.runtime import run_stage, settings_at
 from labelcurve.storage import write_json
+from labelcurve.study.grid import Grid
 
 RULES = Path("data/rules")
 

@@ -8,7 +8,7 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings
 from labelcurve.corpus.split import Split
-from labelcurve.labelling.deployment import Recipe, outside_every_test
+from labelcurve.experiments.cross_fitting import Recipe, outside_every_test
 from labelcurve.models.classifier import model_settings
 from labelcurve.settings import read_params
 from labelcurve.stages.runtime import run_stage, settings_at

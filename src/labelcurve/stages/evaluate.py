@@ -10,8 +10,8 @@ from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.evaluation import Evaluation, scores_path
 from labelcurve.scoring.predictions import Predictions
 from labelcurve.settings import parse_settings
-from labelcurve.stages.grid import Grid
 from labelcurve.stages.runtime import run_stage, settings_at
+from labelcurve.study.grid import Grid
 
 
 def check_params(params: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.readers.files import damage_reported, locate
+from labelcurve.readers.tables.files import damage_reported
 from labelcurve.settings import StrictSettings, parse_settings, read_params
 from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import atomic_file
@@ -41,7 +41,7 @@ def check_params(params: dict[str, Any]) -> None:
 
 def fetch(settings: FetchSettings, target: Path = ARCHIVE) -> None:
     if settings.archive:
-        copy = locate(settings.archive)
+        copy = layout.locate(Path(), settings.archive)
         if not copy.is_file():
             raise UserError(f"fetch.archive: there is no file {settings.archive}. {BY_HAND}")
         content = _checked(copy.open("rb"), str(settings.archive))

@@ -10,11 +10,11 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus, Flags
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import Split
+from labelcurve.deploy.csv_cells import as_text
+from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.errors import UserError
-from labelcurve.labelling.csv_cells import as_text
-from labelcurve.labelling.deployment import outside_every_test
-from labelcurve.labelling.held_out import HeldOut
-from labelcurve.labelling.model_folder import DeployedModel
+from labelcurve.experiments.cross_fitting import outside_every_test
+from labelcurve.experiments.held_out import HeldOut
 from labelcurve.models.classifier import load_model
 from labelcurve.scoring.calibration import calibrated
 from labelcurve.scoring.precision import Numbers

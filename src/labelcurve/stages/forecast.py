@@ -5,15 +5,15 @@ from typing import Any
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.forecast.answers import Answer
 from labelcurve.forecast.checked import Forecast
 from labelcurve.forecast.settings import ForecastSettings
 from labelcurve.forecast.study import FORMAT_VERSION, StudyCurve, study_curves, study_forecast
+from labelcurve.forecast.verdicts import Answer
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.settings import parse_settings, read_params
-from labelcurve.stages.grid import Grid
 from labelcurve.stages.runtime import run_stage, settings_at
 from labelcurve.storage import check_format, read_json, write_json
+from labelcurve.study.grid import Grid
 
 FORECAST = layout.METRICS / "forecast.json"
 AUDIT = layout.METRICS / "audit.json"

@@ -14,10 +14,10 @@ from labelcurve.corpus.sample import SampleSettings
 from labelcurve.errors import UserError
 from labelcurve.models.classifier import model_settings
 from labelcurve.settings import parse_settings, read_params
-from labelcurve.stages.fingerprint import code_hashes, model_fingerprint
-from labelcurve.stages.grid import Grid
 from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import write_json
+from labelcurve.study.fingerprint import code_hashes, model_fingerprint
+from labelcurve.study.grid import Grid
 
 CHECKED_STAGES = (
     *("fetch", "prepare", "rules", "evaluate", "collect"),

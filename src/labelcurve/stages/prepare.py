@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from labelcurve import layout
+from labelcurve.annotation.ledger import labelled_batches
 from labelcurve.corpus.audit import audit, source_counts
 from labelcurve.corpus.corpus import Corpus, Report
 from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.errors import UserError
-from labelcurve.labelling.ledger import labelled_batches
-from labelcurve.readers.files import MAX_STUDY_CHARACTERS
-from labelcurve.readers.reading import read_labelled
-from labelcurve.readers.sources import ReportFile, Source, read_reports
+from labelcurve.readers.labelled import read_labelled
+from labelcurve.readers.source_settings import ReportFile, Source
+from labelcurve.readers.tables.files import MAX_STUDY_CHARACTERS
+from labelcurve.readers.unlabelled import read_reports
 from labelcurve.settings import StrictSettings, parse_settings, read_params
 from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import write_json

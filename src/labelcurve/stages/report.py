@@ -11,9 +11,9 @@ from labelcurve.corpus.sample import SampleSettings
 from labelcurve.corpus.split import SplitSettings
 from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.settings import StrictSettings, parse_settings, read_params
-from labelcurve.stages.grid import Grid
 from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import read_json
+from labelcurve.study.grid import Grid
 
 LIBRARIES = ("labelcurve", "numpy", "scipy", "pandas", "dvc")
 

@@ -9,6 +9,7 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import Draw, SampleSettings, draw_samples
 from labelcurve.corpus.split import NO_FOLD, Split
+from labelcurve.experiments.curve import Trainer
 from labelcurve.models.classifier import model_settings
 from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap
 from labelcurve.scoring.estimate import Estimate
@@ -16,7 +17,6 @@ from labelcurve.scoring.predictions import Predictions
 from labelcurve.scoring.tables import Row, table, write_table
 from labelcurve.settings import read_params
 from labelcurve.stages.runtime import run_stage, settings_at
-from labelcurve.stages.trainer import Trainer
 
 HEADER = "test_set model round n_labelled n_picked label auc_pr low high gain gain_low gain_high"
 

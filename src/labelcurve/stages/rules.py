@@ -10,9 +10,9 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
 from labelcurve.errors import UserError
-from labelcurve.readers.files import existing
-from labelcurve.rules.answers import answers_in_file, answers_of_rules
-from labelcurve.rules.labeler import load_labeler
+from labelcurve.labelers.from_file import answers_in_file, answers_of_rules
+from labelcurve.labelers.rules.engine import load_engine
+from labelcurve.readers.tables.files import existing
 from labelcurve.settings import StrictSettings, parse_settings, read_params
 from labelcurve.stages.runtime import run_stage
 
@@ -47,7 +47,7 @@ def check_params(params: dict[str, Any]) -> None:
     for name, settings in _settings(params).items():
         try:
             if name in used and settings.set:
-                load_labeler(settings.set, settings.parser)
+                load_engine(settings.set, settings.parser)
             elif name in used and settings.file:
                 existing(settings.file)
         except UserError as error:
@@ -64,7 +64,7 @@ def main(name: str) -> None:
         if settings.file:
             answers = answers_in_file(settings.file, settings.id, reports, labels)
         else:
-            labeler = load_labeler(str(settings.set), settings.parser)
+            labeler = load_engine(str(settings.set), settings.parser)
             answers = answers_of_rules(labeler, reports, labels)
     except UserError as error:
         raise UserError(f"rules.{name}: {error}") from error

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from labelcurve import layout
+from labelcurve.annotation.picking import Predict, new_texts, pick
 from labelcurve.corpus.corpus import Corpus, Rows
 from labelcurve.corpus.split import Split, patient_positions
-from labelcurve.labelling.picking import Predict, new_texts, pick
 from labelcurve.models import linear
 from labelcurve.models.classifier import Context, Probabilities, TrainingData
-from labelcurve.models.terms import Vocabulary, report_terms
+from labelcurve.models.terms.vocabulary import Vocabulary, report_terms
 from labelcurve.scoring.bootstrap import auc_pr_by_name
 from labelcurve.scoring.precision import rows_by_test_set
 from labelcurve.scoring.predictions import Truth

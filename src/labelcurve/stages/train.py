@@ -15,12 +15,12 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import load_draw
 from labelcurve.corpus.split import Split
+from labelcurve.experiments.curve import Trainer
 from labelcurve.models.classifier import ModelSettings, model_settings
 from labelcurve.settings import read_params
-from labelcurve.stages.fingerprint import file_hashes, model_fingerprint
 from labelcurve.stages.runtime import run_stage
-from labelcurve.stages.trainer import Trainer
 from labelcurve.storage import atomic_folder, write_json
+from labelcurve.study.fingerprint import file_hashes, model_fingerprint
 
 LIBRARIES = {
     "numpy": "numpy",

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from labelcurve import layout
+from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.errors import UserError
-from labelcurve.labelling.outputs import refuse_overwriting
 from labelcurve.settings import read_params
 
 FILE_KEYS = re.compile(r"path|archive|set|rules|name|parser|(.*_)?file")
 BLOCKS = ("fetch", "sources", "pool", "models", "rules")
-OWN_INPUTS = (layout.PARAMS, "dvc.yaml", "dvc.lock", layout.LEDGER, layout.INPUTS / "batches")
+OWN_INPUTS = ("params.yaml", "dvc.yaml", "dvc.lock", "ledger", "inputs/batches")
 
 
 def paths_named(values: object) -> Iterator[str]:

@@ -10,18 +10,18 @@ from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings, draw_samples
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import split_corpus
+from labelcurve.deploy.archive import label_reports
+from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.errors import UserError
-from labelcurve.labelling.archive import label_reports
-from labelcurve.labelling.model_folder import DeployedModel
+from labelcurve.experiments.curve import Trainer
 from labelcurve.models.classifier import model_settings
-from labelcurve.readers.reading import Reading, read_labelled
-from labelcurve.readers.sources import ReportFile, Source
+from labelcurve.readers.labelled import LabelledSource, read_labelled
+from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.scoring.bootstrap import auc_pr_by_name
 from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.settings import parse_settings
-from labelcurve.stages.grid import Size
-from labelcurve.stages.trainer import Trainer
 from labelcurve.study.design import doubling_sizes, testing_for
+from labelcurve.study.grid import Size
 from labelcurve.study.inputs import protect_study_inputs
 
 
@@ -63,7 +63,7 @@ def learning_curve(
     return curve
 
 
-def _read(reports: pd.DataFrame, columns: Mapping[str, object]) -> Reading:
+def _read(reports: pd.DataFrame, columns: Mapping[str, object]) -> LabelledSource:
     """Through a private file, so that a DataFrame is read exactly as a spreadsheet is."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "reports.csv")

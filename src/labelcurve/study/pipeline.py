@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from labelcurve import layout
-from labelcurve.stages.fingerprint import PACKAGE, code_files, code_hashes
 from labelcurve.stages.plan import CHECKED_STAGES, KEYS, RUNTIME, RUNTIME_HASHES, check_outline
 from labelcurve.storage import write_text
+from labelcurve.study.fingerprint import PACKAGE, code_files, code_hashes
 from labelcurve.study.inputs import paths_named
 from labelcurve.study.template import render
 

@@ -11,16 +11,17 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from labelcurve import layout
+from labelcurve.annotation.eligible import names_patient
 from labelcurve.corpus.audit import audit
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import split_corpus
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
-from labelcurve.labelling.eligible import names_patient
-from labelcurve.readers.reading import read_labelled
-from labelcurve.readers.sources import ReportFile, Source, files_of, read_reports
-from labelcurve.rules.starter import starter_rules
+from labelcurve.labelers.rules.starter import starter_rules
+from labelcurve.readers.labelled import read_labelled
+from labelcurve.readers.source_settings import ReportFile, Source
+from labelcurve.readers.unlabelled import read_reports
 from labelcurve.settings import read_params
 from labelcurve.storage import write_text
 from labelcurve.study.design import doubling_sizes, testing_for
@@ -144,7 +145,7 @@ def _write_params(study: Path, **values: Any) -> None:
 
 
 def _block(file: ReportFile, copy: Callable[[Path], Path]) -> dict[str, Any]:
-    copies = {key: copy(path).as_posix() for key, path in files_of(file).items()}
+    copies = {key: copy(path).as_posix() for key, path in file.files().items()}
     return file.model_dump(mode="json", exclude_defaults=True) | copies
 
 

@@ -1,0 +1,1 @@
+"""The ledger, picking reports, and the files that experts fill in."""

@@ -1,0 +1,158 @@
+"""Label a file of reports of any size, in order, on all cores."""
+
+import hashlib
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
+from rich.console import Console
+from rich.progress import Progress, TextColumn, TimeElapsedColumn
+
+from labelcurve.corpus.corpus import Report
+from labelcurve.corpus.counts import counted
+from labelcurve.deploy.csv_cells import as_text
+from labelcurve.deploy.outputs import refuse_overwriting
+from labelcurve.deploy.resumable import resumable_csv
+from labelcurve.deploy.row_makers import RowMaker, row_maker
+from labelcurve.errors import UserError
+from labelcurve.parent import end_with
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.tables.files import existing
+from labelcurve.readers.unlabelled import read_reports
+
+BATCHES_WORTH_PROCESSES = 5
+REPORT_EVERY = 20_000  # where there is no terminal to redraw
+
+Chunk = Sequence[tuple[str, str]]  # id and text
+_maker: RowMaker  # in a worker process
+
+
+def label_reports(
+    file: ReportFile, model: str, output: Path, explain: bool = False, parser: str | None = None
+) -> int:
+    """Write `id` and the model's columns for each row of `file`, and return the number of rows."""
+    source = existing(file.path)
+    if output.suffix.lower() != ".csv" or output.is_dir():
+        raise UserError(f"The output is a CSV file, so its name must end in .csv (got {output}).")
+    refuse_overwriting(output, [source], "the file of reports itself")
+    make = partial(row_maker, model, explain, parser)
+    maker = make()
+    refuse_overwriting(output, maker.files, "the model")
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    batches = _warning_of_empty(read_reports(file), console)
+    first = list(islice(batches, 1))
+    for warning in maker.warnings([report.raw for batch in first for report in batch]):
+        console.print(f"Warning: {warning}")
+    counter = TextColumn("{task.completed:,.0f} reports labelled")
+    with (
+        resumable_csv(output, _job(file, source, maker)) as table,
+        Progress(
+            counter,
+            TimeElapsedColumn(),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+        ) as progress,
+    ):
+        if table.rows:
+            console.print(f"Resuming after {table.rows - 1:,} reports.")
+        else:
+            table.append([["id", *maker.columns]])
+        task = progress.add_task("", total=None, completed=table.rows - 1)
+        for rows in _labelled(_skip(chain(first, batches), table.rows - 1), maker, make):
+            table.append(rows)
+            progress.advance(task, len(rows))
+            if not console.is_terminal and (table.rows - 1) % REPORT_EVERY < len(rows):
+                console.print(f"{table.rows - 1:,} reports labelled")
+    return table.rows - 1
+
+
+def _warning_of_empty(batches: Iterator[list[Report]], console: Console) -> Iterator[list[Report]]:
+    """Such a row keeps its place, where it would pass for a report with no finding."""
+    empty = 0
+    for batch in batches:
+        empty += sum(not report.raw.strip() for report in batch)
+        yield batch
+    if empty:
+        console.print(f"Warning: {counted(empty, 'row')} had no text. Disregard the labels there.")
+
+
+def _job(file: ReportFile, source: Path, maker: RowMaker) -> str:
+    job = hashlib.sha256(f"{file!r} {maker.identity}".encode())
+    for each in sorted(source.rglob("*")) if source.is_dir() else [source]:
+        job.update(os.fsencode(f"{each} {each.stat().st_size} {each.stat().st_mtime_ns}"))
+    return job.hexdigest()
+
+
+def _skip(batches: Iterator[list[Report]], count: int) -> Iterator[Chunk]:
+    for batch in batches:
+        if rest := batch[count:]:
+            yield [(report.id, report.raw) for report in rest]
+        count = max(0, count - len(batch))
+
+
+def _rows(maker: RowMaker, batch: Chunk) -> list[list[object]]:
+    ids, texts = zip(*batch, strict=True)
+    return [[as_text(name), *cells] for name, cells in zip(ids, maker.rows(texts), strict=True)]
+
+
+def _labelled(
+    batches: Iterator[Chunk], maker: RowMaker, make: Callable[[], RowMaker]
+) -> Iterator[list[list[object]]]:
+    cores = cpu_count() if maker.one_core else 1
+    for batch in islice(batches, BATCHES_WORTH_PROCESSES if cores > 1 else None):
+        yield _rows(maker, batch)
+    # Unlike the standard library's, these workers do not run the caller's script again.
+    workers = ProcessPoolExecutor(
+        cores,
+        initializer=_start_worker,
+        initargs=(make, os.getpid()),
+        env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+    )
+    pending: deque[Any] = deque()
+    try:
+        for batch in islice(batches, 1):
+            with _ctrl_c_ignored():  # the first batch starts the workers
+                pending.append(workers.submit(_work, batch))
+        for batch in batches:
+            pending.append(workers.submit(_work, batch))
+            if len(pending) > 2 * cores:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool as error:
+        raise OSError("A worker was killed, perhaps for memory. Run again to resume.") from error
+    finally:
+        workers.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_ignored() -> Iterator[None]:
+    """A process started here inherits that, so Ctrl-C gives no traceback while it imports."""
+    if threading.current_thread() is not threading.main_thread():  # only it may set handlers
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _start_worker(make: Callable[[], RowMaker], parent: int) -> None:
+    global _maker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_with(parent)
+    _maker = make()
+
+
+def _work(batch: Chunk) -> list[list[object]]:
+    return _rows(_maker, batch)

@@ -1,0 +1,77 @@
+"""Read and write the files of the CheXpert labeler, so that a script can swap it for ours."""
+
+import csv
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from labelcurve.corpus.markup import plain_text
+from labelcurve.deploy.outputs import refuse_overwriting, replace_output
+from labelcurve.errors import UserError
+from labelcurve.labelers.labeler import PRESENT, UNCERTAIN
+from labelcurve.labelers.rules.engine import load_engine
+from labelcurve.readers.tables.files import MAX_REPORT_CHARACTERS
+from labelcurve.readers.tables.table import read_table
+from labelcurve.storage import atomic_file
+
+# A section that was asked for runs up to the next of these, or of those asked for.
+_TITLES = str.split(
+    "addendum comparison comparisons conclusion exam examination findings history impression "
+    "indication notification recommendation recommendations summary technique"
+)
+_CELLS = {None: "", 1: "1.0", 0: "0.0", -1: "-1.0"}
+
+
+def write_chexpert_labels(
+    reports_path: Path, output_path: Path, sections: Sequence[str] = (), strict: bool = False
+) -> int:
+    """Label a file of one column and no header, row for row. Returns the number of rows."""
+    table = read_table(reports_path, header=False)
+    if output_path.is_dir():
+        raise UserError(f"{output_path} is a folder. Give --output_path the name of a file.")
+    refuse_overwriting(output_path, [table.path], "the file that holds the reports")
+    labeler = load_engine("chexpert")
+    names = labeler.label_names
+    count = 0
+    with (
+        atomic_file(output_path, replace_output) as partial,
+        partial.open("w", encoding="utf-8", newline="") as file,
+    ):
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["Reports", "No Finding", *(n.replace("_", " ").title() for n in names)])
+        for number, (report,) in table.rows():
+            if len(report) > MAX_REPORT_CHARACTERS:
+                raise UserError(
+                    f"{table.path}, row {number}: longer than the limit of "
+                    f"{MAX_REPORT_CHARACTERS:,} characters a report. Shorten or divide it."
+                )
+            answers = labeler.label(extract_sections(report, sections, strict))
+            found = {n for n, a in zip(names, answers, strict=True) if a in (PRESENT, UNCERTAIN)}
+            no_finding = PRESENT if found <= {"support_devices"} else None
+            writer.writerow([report, *(_CELLS[answer] for answer in (no_finding, *answers))])
+            count += 1
+        if not count:
+            raise UserError(f"{table.path} is empty. Save the reports in it, one a row.")
+    return count
+
+
+def extract_sections(report: str, sections: Sequence[str], strict: bool) -> str:
+    """The named sections. A report with none of them stays whole, or if `strict` is empty."""
+    wanted = {_plain(title) for title in sections} - {""}
+    if not wanted:
+        return report
+    titles = "|".join(r"\s+".join(map(re.escape, t.split())) for t in sorted({*wanted, *_TITLES}))
+    heading = rf"(?im)(\b(?:{titles})[ \t]*+:|^[ \t]*+(?:{titles})[ \t\r]*+$)"
+    pieces = re.split(heading, plain_text(report))
+    pairs = zip(pieces[1::2], pieces[2::2], strict=True)
+    kept = [
+        # An addendum keeps its title, and so still overrides.
+        title + body if _plain(title) == "addendum" else body
+        for title, body in pairs
+        if _plain(title) in wanted
+    ]
+    return "\n\n".join(kept) if kept or strict else report
+
+
+def _plain(title: str) -> str:
+    return " ".join(title.lower().replace(":", " ").split())

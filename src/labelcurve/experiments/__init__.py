@@ -1,0 +1,1 @@
+"""Plain functions that train and score."""

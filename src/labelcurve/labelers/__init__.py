@@ -1,0 +1,1 @@
+"""Whatever labels reports without training, and the Labeler type."""

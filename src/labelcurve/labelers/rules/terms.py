@@ -1,0 +1,123 @@
+"""Step one: find the mentions in a sentence, and the cues and other words that bear on them."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import NamedTuple
+
+from labelcurve.labelers.rules.phrases import ANY, Matcher, Slot, Word, parse_phrase
+from labelcurve.labelers.rules.schema import CUE_KINDS, RuleSet
+
+MENTION = "mention"
+CUE = "cue"
+
+
+class Meaning(NamedTuple):
+    role: str  # MENTION, CUE, or the list under `scope` that holds the phrase
+    kind: str = ""  # the label's list that holds the phrase, or the kind of cue
+    label: int = -1
+    before: bool = False
+    after: bool = False
+    fixed_words: int = 0  # in a phrase with a gap
+    breadth: int = 1  # how many wordings the phrase stands for
+
+
+_NEUTRAL = Meaning(CUE, "neutral", before=True, after=True)
+
+
+@dataclass(slots=True)
+class Term:
+    start: int
+    end: int
+    role: str
+    meaning: Meaning
+    cue: "Term | None" = None  # what step two found to govern this mention
+
+
+class TermFinder:
+    def __init__(self, rules: RuleSet) -> None:
+        findings = [
+            _entry(phrase, Meaning(MENTION, kind, label))
+            for label, finding in enumerate(rules.labels.values())
+            for kind, phrases in finding.model_dump(exclude={"ignores"}).items()
+            for phrase in phrases
+        ]
+        others = [_entry(phrase, _NEUTRAL) for phrase in rules.neutral]
+        for kind in CUE_KINDS:
+            before, after = (dict.fromkeys(phrases) for _, phrases in getattr(rules, kind))
+            others += [
+                _entry(phrase, Meaning(CUE, kind, before=phrase in before, after=phrase in after))
+                for phrase in before | after
+            ]
+        scope = rules.scope.model_dump(exclude={"gap_stops"})
+        scope["ends"] += (";", "-")
+        others.append(_entry(",", Meaning("joins")))
+        scope |= {"colon": (":", "="), "opens": ("(", "["), "closes": (")", "]")}
+        others += [_entry(phrase, Meaning(role, role)) for role in scope for phrase in scope[role]]
+        self._findings, self._others = Matcher(findings), Matcher(others)
+        self.choices = {c for slots, _ in findings + others for s in slots for c in s.choices}
+
+    def find(self, words: list[Word], start: int, end: int) -> list[Term]:
+        """The terms in order, a mention standing at its last word; none without a mention."""
+        matches = self._findings.find(words, start, end)
+        mentions = _mentions(matches) if matches else []
+        if not mentions:
+            return []
+        solid = {at for m in mentions if not m.meaning.fixed_words for at in range(m.start, m.end)}
+        others: list[Term] = []
+        for left, right, meaning in self._others.find(words, start, end):
+            if left in solid and right - 1 in solid:
+                continue
+            if not others or left >= others[-1].end:
+                others.append(Term(left, right, meaning.role, meaning))
+            elif left == (rival := others[-1]).start and (
+                right > rival.end or meaning.breadth < rival.meaning.breadth
+            ):
+                others[-1] = Term(left, right, meaning.role, meaning)
+        terms = others + mentions
+        terms.sort(key=_place)
+        return _with_stand_ins(terms)
+
+
+def _entry(phrase: str, meaning: Meaning) -> tuple[tuple[Slot, ...], Meaning]:
+    slots = parse_phrase(phrase)
+    has_gap = any(ANY in slot.choices for slot in slots)
+    return slots, meaning._replace(
+        fixed_words=sum(not slot.optional for slot in slots) if has_gap else 0,
+        breadth=prod(len(slot.choices) + slot.optional for slot in slots),
+    )
+
+
+def _place(term: Term) -> int:
+    return term.end - 1 if term.role == MENTION else term.start
+
+
+def _preference(match: tuple[int, int, Meaning]) -> tuple[int, ...]:
+    """Leftmost first; then a phrase with a gap, by fewest words skipped; then the longest."""
+    left, right, meaning = match
+    skipped = right - left - meaning.fixed_words if meaning.fixed_words else 1000
+    return left, meaning.kind != "exclude", skipped, -right
+
+
+def _mentions(matches: list[tuple[int, int, Meaning]]) -> list[Term]:
+    mentions = []
+    excluded_to: dict[int, int] = {}
+    taken_to: dict[int, int] = {}
+    for left, right, meaning in sorted(matches, key=_preference):
+        label = meaning.label
+        if meaning.kind == "exclude":
+            excluded_to[label] = max(right, excluded_to.get(label, 0))
+        elif right > excluded_to.get(label, 0) and left >= taken_to.get(label, 0):
+            taken_to[label] = right
+            mentions.append(Term(left, right, MENTION, meaning))
+    return mentions
+
+
+def _with_stand_ins(terms: list[Term]) -> list[Term]:
+    """Make "a small one" a mention of the finding named last."""
+    named = None
+    for term in terms:
+        if term.role == MENTION:
+            named = term.meaning
+        elif term.role == "stand_ins" and named:
+            term.role, term.meaning = MENTION, Meaning(MENTION, "phrases", named.label)
+    return terms

@@ -1,1 +1,0 @@
-"""Picking reports for experts, taking their labels back, and labelling an archive."""

@@ -1,0 +1,1 @@
+"""What `linear` and `guided` share: terms, their weights and their files."""

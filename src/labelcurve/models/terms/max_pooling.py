@@ -1,0 +1,111 @@
+"""Score each sentence, and give a report its best sentence's score plus a score of the whole.
+
+Training starts from belief in the rules and moves as far as the labels demand: the fit is the
+most probable one under normal priors, whose means and spreads stand below.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from labelcurve.corpus.corpus import Flags
+from labelcurve.models.terms.logistic import Floats, bayes_ratios
+from labelcurve.models.terms.ruled_sentences import ANSWERS, Bags
+
+# The weights of a sentence's signals: a constant, each answer after None, and the weak score.
+SIGNAL_MEANS = np.array([-6.0, 0.0, 3.0, 4.0, 0.3])
+SHARED_SPREADS = np.array([2.0, 2.0, 2.0, 2.0, 0.2])  # how far all labels may move together
+OWN_SPREADS = np.array([1.0, 1.0, 1.0, 1.0, 0.1])  # and each label from the others
+# The spread of a term's weight, in units of its naive Bayes ratio.
+SENTENCE_SPREAD = 0.7
+REPORT_SPREAD = 0.25
+AGAINST_SHARE = 0.6  # words state a finding more often than they deny it
+SMOOTHING = 0.15
+SHARPNESS = 5.0  # training takes a soft maximum, so that sentences that nearly win learn too
+STEPS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class PooledWeights:
+    """Each has a column a label."""
+
+    sentence_terms: Floats
+    report_terms: Floats
+    answers: Floats  # a row for each of ANSWERS
+
+    def logits(self, bags: Bags) -> Floats:
+        answers = np.take_along_axis(self.answers, bags.answers, axis=0)
+        scores = bags.features @ self.sentence_terms + answers
+        best = np.maximum.reduceat(scores[bags.members], bags.starts[:-1])
+        return best + bags.by_report()[0] @ self.report_terms
+
+
+def _soft_maximum(scores: Floats, bags: Bags) -> tuple[Floats, Floats]:
+    """Each report's score, and the share that each of `bags.members` has in it."""
+    firsts, sizes = bags.starts[:-1], np.diff(bags.starts)
+    sharpened = SHARPNESS * scores[bags.members]
+    highest = np.maximum.reduceat(sharpened, firsts)
+    odds = np.exp(sharpened - highest.repeat(sizes, axis=0))
+    totals = np.add.reduceat(odds, firsts)
+    return (highest + np.log(totals)) / SHARPNESS, odds / totals.repeat(sizes, axis=0)
+
+
+def _term_scales(reports: csr_array, flagged: Flags, labels: Flags, mask: Flags) -> Floats:
+    """Free the terms that tell the classes apart, most of all in reports that the rules miss."""
+    overall = bayes_ratios(reports, labels, mask, SMOOTHING)
+    missed = bayes_ratios(reports, labels, mask & ~flagged, SMOOTHING)
+    missed *= (missed > 0) & (reports.T @ (labels & ~flagged) > 0)
+    return np.hypot(np.where(overall > 0, overall, AGAINST_SHARE * overall), missed)
+
+
+def fit_pooled(bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats) -> PooledWeights:
+    """`weak_terms` are the weights of a model that learned the rules' answers from the terms."""
+    reports, flagged = bags.by_report()
+    seen = np.unique(reports.indices)  # other terms keep the weight that `weak_terms` gives them
+    scales = _term_scales(reports, flagged, labels, mask)[seen]
+    reports, sentences = reports[:, seen], bags.features[:, seen]
+    answered = [bags.answers == answer for answer in range(1, len(ANSWERS))]
+    signals = np.stack([np.ones(bags.answers.shape), *answered, bags.features @ weak_terms])
+    places = np.arange(len(bags.members))
+    to_sentences = csr_array((np.ones(len(places)), (bags.members, places)))
+    sizes = np.diff(bags.starts)
+
+    # The optimiser works in units of the priors' spreads, where the penalty is a sum of squares.
+    spreads = [
+        SENTENCE_SPREAD * scales,
+        REPORT_SPREAD * scales,
+        OWN_SPREADS[:, None].repeat(labels.shape[1], axis=1),
+        SHARED_SPREADS[:, None],
+    ]
+    units = np.concatenate(spreads, axis=None)
+    cuts = np.cumsum([spread.size for spread in spreads])[:-1]
+
+    def unpack(point: Floats) -> tuple[Floats, Floats, Floats]:
+        blocks = zip(np.split(point * units, cuts), spreads, strict=True)
+        in_sentence, in_report, own, shared = (block.reshape(like.shape) for block, like in blocks)
+        return in_sentence, in_report, SIGNAL_MEANS[:, None] + shared + own
+
+    def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
+        in_sentence, in_report, of_signals = unpack(point)
+        scores = sentences @ in_sentence + np.einsum("ksl,kl->sl", signals, of_signals)
+        best, shares = _soft_maximum(scores, bags)
+        logits = best + reports @ in_report
+        loss = (np.logaddexp(0, logits) - labels * logits)[mask].sum()
+        errors = (expit(logits) - labels) * mask
+        blame = to_sentences @ (errors.repeat(sizes, axis=0) * shares)
+        by_signal = np.einsum("ksl,sl->kl", signals, blame)
+        slopes = [sentences.T @ blame, reports.T @ errors, by_signal, by_signal.sum(axis=1)]
+        return loss + point @ point / 2, point + units * np.concatenate(slopes, axis=None)
+
+    options = {"maxiter": STEPS, "maxcor": 5}
+    start = np.zeros(len(units))
+    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
+    in_sentence, in_report, (constant, *of_answers, of_weak) = unpack(found.x)
+    sentence_terms, report_terms = of_weak * weak_terms, np.zeros(weak_terms.shape)
+    sentence_terms[seen] += in_sentence
+    report_terms[seen] = in_report
+    answers = np.stack([constant, *(constant + weight for weight in of_answers)])
+    return PooledWeights(*(a.astype(np.float32) for a in (sentence_terms, report_terms, answers)))

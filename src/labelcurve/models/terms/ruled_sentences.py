@@ -1,0 +1,87 @@
+"""Reports as bags of sentences, each with its terms and the rules' answers in it."""
+
+import sys
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from labelcurve.corpus.corpus import Flags
+from labelcurve.labelers.labeler import NEGATED, PRESENT, UNCERTAIN
+from labelcurve.labelers.rules.engine import RuleEngine
+from labelcurve.models.terms.vocabulary import (
+    SENTENCE_END,
+    TermSettings,
+    Vocabulary,
+    sentence_terms,
+)
+
+# From weakest to strongest: of two mentions in a sentence, the stronger one is its answer.
+ANSWERS = (None, NEGATED, UNCERTAIN, PRESENT)
+
+
+class Sentence(NamedTuple):
+    terms: tuple[str, ...]
+    answers: bytes  # a place in ANSWERS for each label
+
+
+def read_sentences(
+    texts: Iterable[str], labeler: RuleEngine, label_names: Sequence[str], settings: TermSettings
+) -> Iterator[list[Sentence]]:
+    """Each report's distinct sentences: at least one. The rules read the report whole."""
+    columns = {name: column for column, name in enumerate(label_names)}
+    silent = bytes(len(label_names))
+    known_terms: dict[str, tuple[str, ...]] = {}
+    for text in texts:
+        ends = [end.start() for end in SENTENCE_END.finditer(text)]
+        answers: dict[int, bytearray] = defaultdict(lambda: bytearray(silent))
+        for mention in labeler.mentions(text):
+            if (column := columns.get(mention.label)) is not None:
+                own = answers[bisect_right(ends, mention.end - 1)]
+                own[column] = max(own[column], ANSWERS.index(mention.status))
+        sentences = []
+        for number, part in enumerate(map(str.strip, SENTENCE_END.split(text))):
+            if part not in known_terms:
+                known_terms[part] = tuple(sorted(map(sys.intern, sentence_terms(part, settings))))
+            if part:
+                sentences.append(Sentence(known_terms[part], bytes(answers.get(number, silent))))
+        yield list(dict.fromkeys(sentences)) or [Sentence((), silent)]
+
+
+@dataclass(frozen=True, eq=False)
+class Bags:
+    """A sentence that recurs is stored once. Report `r` has `members[starts[r]:starts[r + 1]]`."""
+
+    features: csr_array  # by sentence and term
+    answers: NDArray[np.uint8]  # by sentence and label
+    members: NDArray[np.int32]
+    starts: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, reports: Sequence[Sequence[Sentence]], vocabulary: Vocabulary) -> "Bags":
+        rows: dict[Sentence, int] = {}
+        members = [rows.setdefault(part, len(rows)) for report in reports for part in report]
+        answers = np.frombuffer(b"".join(sentence.answers for sentence in rows), dtype=np.uint8)
+        return cls(
+            vocabulary.matrix(sentence.terms for sentence in rows),
+            answers.reshape(len(rows), -1),
+            np.array(members, dtype=np.int32),
+            np.cumsum([0, *map(len, reports)], dtype=np.int32),
+        )
+
+    @property
+    def flagged(self) -> Flags:
+        """By sentence and label: whether the rules find it present or uncertain."""
+        return self.answers >= ANSWERS.index(UNCERTAIN)
+
+    def by_report(self) -> tuple[csr_array, Flags]:
+        """The terms of each report, and the labels that the rules flag anywhere in it."""
+        holds = csr_array((np.ones(len(self.members)), self.members, self.starts))
+        features = (holds @ self.features).sign()
+        features.sort_indices()
+        return features, holds @ self.flagged > 0

@@ -1,0 +1,1 @@
+"""Public collections, and folders with a file a report."""

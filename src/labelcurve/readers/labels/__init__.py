@@ -1,0 +1,1 @@
+"""Which columns are labels, and what their cells mean."""

@@ -1,0 +1,1 @@
+"""Files as rows of strings, and which column holds what."""

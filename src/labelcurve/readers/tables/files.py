@@ -1,0 +1,97 @@
+"""Find and open users' files, within the stated limits."""
+
+import gzip
+import io
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from bs4 import UnicodeDammit
+
+from labelcurve.errors import UserError
+
+MAX_STUDY_CHARACTERS = 100_000  # of a report that models train on
+MAX_REPORT_CHARACTERS = 2_000_000  # of any report
+MAX_LINE_CHARACTERS = 16_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+
+_BLOCK = 1 << 20
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
+
+Opener = Callable[[], IO[bytes]]
+
+
+def existing(path: Path) -> Path:
+    found = path.expanduser()
+    if not found.exists():
+        raise UserError(f"There is no {path}. Check the name, and the folder you are in.")
+    if not found.is_file() and not found.is_dir():
+        raise UserError(f"{path} is a pipe or a device. Save the reports to a file and name that.")
+    return found
+
+
+def _is_gzip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path)) if _is_gzip(path) else path.open("rb")
+
+
+def check_unpacked_size(size: int, path: Path) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise UserError(
+            f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e9:g} GB. "
+            "Leave out whatever is not reports, or divide it."
+        )
+
+
+def check_gzip_size(path: Path) -> None:
+    """Gzip declares no reliable size, so count; after 100 MB, judge by the rate so far."""
+    if not _is_gzip(path):
+        return
+    packed = path.stat().st_size
+    with path.open("rb") as file, gzip.open(file) as stream:
+        while stream.read(_BLOCK):
+            scale = packed / file.tell() if stream.tell() > 100 * _BLOCK else 1
+            check_unpacked_size(int(stream.tell() * scale), path)
+
+
+@contextmanager
+def damage_reported(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise UserError(f"{path} is damaged or cut off. Copy or export it again.") from error
+    except UnicodeError as error:
+        raise UserError(f"{path} mixes text encodings. Save it again as UTF-8.") from error
+
+
+def decode(content: bytes) -> UnicodeDammit:
+    """Follow a byte-order mark; without one, read UTF-8 or else Windows-1252."""
+    return UnicodeDammit(content or b" ", user_encodings=["utf-8", "windows-1252"])
+
+
+def encoding_of(opener: Opener) -> str:
+    """Show `decode` the first block that is more than ASCII, however late in the file it comes."""
+    with opener() as stream:
+        blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
+        block = next((block for block in blocks if not block.isascii()), b"")
+    whole_units = block + b"\0" * (len(block) % 2)  # a line of UTF-16 ends one byte after its \n
+    return decode(whole_units).original_encoding or "utf-8"
+
+
+def text_lines(opener: Opener, encoding: str, path: Path) -> Iterator[str]:
+    with damage_reported(path), opener() as stream, io.TextIOWrapper(stream, encoding) as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise UserError(
+                    f"{path}, line {number}: longer than the limit of "
+                    f"{MAX_LINE_CHARACTERS:,} characters. Save one report a row."
+                )
+            yield line.removeprefix("\ufeff")

@@ -1,0 +1,152 @@
+"""A table of reports, and which column holds what. Every format is read into this shape."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from labelcurve.corpus.corpus import Report
+from labelcurve.errors import UserError
+from labelcurve.readers.faults import Faults
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.tables.table import Row, Table
+
+# Obvious names, likeliest first. Letter case and punctuation do not count.
+TEXT = str.split(
+    "text report report_text reports full_report full_text radiology_report note_text "
+    "report_body report_impression"
+)
+PERHAPS_TEXT = str.split("narrative note body content")
+SECTIONS = str.split("findings impression conclusion")
+ID = str.split(
+    "report_id id study_id note_id accession accession_number accession_no exam_id "
+    "document_id doc_id case_id record_id report_number report_no uid meta.id "
+    "file file_name task_id _input_hash befund_id befund_nr befundnummer id_informe"
+)
+PATIENT = str.split(
+    "patient_id patient subject_id subject mrn patient_mrn patient_number patient_no "
+    "person_id pat_id pid meta.patient meta.patient_id medical_record_number nhs_number "
+    "hospital_number patient_nr pat_nr patienten_id patienten_nr patientennummer id_paciente "
+    "paciente id_patient"
+)
+SPLIT = ["split", "partition", "subset", "set"]
+OBVIOUS = [*TEXT, *PERHAPS_TEXT, *SECTIONS, *ID, *PATIENT, *SPLIT, "label", "labels"]
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    table: Table
+    text: tuple[int, ...]
+    id: int | None
+    patient: int | None
+    split: int | None = None
+    labels: tuple[int, ...] | None = None  # where the format itself says which they are
+
+    def raw(self, row: Row) -> str:
+        parts = [(self.table.columns[at], row.cells[at].strip()) for at in self.text]
+        text = parts[0][1]
+        if len(parts) > 1:
+            text = "\n".join(f"{name.upper()}: {part}" for name, part in parts if part)
+        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+        return unicodedata.normalize("NFC", text)
+
+    def reports(self, source: str, longest: int, faults: Faults) -> Iterator[tuple[Row, Report]]:
+        """Without an id column, ids count from 1. Without a patient, a report is its own."""
+        for number, row in enumerate(self.table.rows(faults), 1):
+            raw, name = self.raw(row), cell_at(row, self.id)
+            if len(raw) > longest:
+                faults.add(
+                    f"{self.table.place(row.number, self.text[0])}: longer than the limit of "
+                    f"{longest:,} characters a report. Shorten or divide it."
+                )
+                faults.raise_any()
+            patient = cell_at(row, self.patient) or name or patient_of_text(raw)
+            yield row, Report(str(number) if self.id is None else name, patient, source, raw, raw)
+
+    def column_names(self) -> dict[str, str | None]:
+        names = self.table.columns
+        return {
+            "text": "+".join(names[at] for at in self.text) or None,
+            "id": None if self.id is None else names[self.id],
+            "patient": None if self.patient is None else names[self.patient],
+        }
+
+
+def cell_at(row: Row, column: int | None) -> str:
+    return "" if column is None else row.cells[column].strip()
+
+
+def patient_of_text(raw: str) -> str:
+    """For a report with neither patient nor id: the same name in any file and any row."""
+    return "text-" + hashlib.blake2b(" ".join(raw.split()).encode(), digest_size=8).hexdigest()
+
+
+def collection(
+    path: Path,
+    kind: str,
+    read: Callable[[Faults], Iterable[list[str]]],
+    labels: Sequence[str] = (),
+) -> ReportTable:
+    """For a reader whose rows are id, patient, text, split and then `labels`."""
+
+    def rows(faults: Faults) -> Iterator[Row]:
+        return (Row(number, cells) for number, cells in enumerate(read(faults), 1))
+
+    table = Table(path, kind, ("id", "patient", "text", "split", *labels), rows)
+    return ReportTable(table, (2,), 0, 1, 3, tuple(range(4, 4 + len(labels))))
+
+
+def find_roles(table: Table, file: ReportFile) -> ReportTable:
+    """Take the columns that `file` names, and the obvious ones for the rest."""
+    faults = Faults()
+
+    def named(name: str | None) -> list[int]:
+        if name is None:
+            return []
+        try:
+            parts = [name] if table.find(name) is not None else name.split("+")
+            return [table.column(part) for part in parts]
+        except UserError as error:
+            faults.add(str(error))
+            return []
+
+    text, ids, patients = named(file.text), named(file.id), named(file.patient)
+    faults.raise_any()
+    return ReportTable(
+        table,
+        tuple(text or _text_columns(table)),
+        ids[0] if ids else table.find(*ID),
+        patients[0] if patients else table.find(*PATIENT),
+        table.find(*SPLIT),
+    )
+
+
+def _text_columns(table: Table) -> list[int]:
+    if len(table.columns) == 1:
+        return [0]
+    head = list(islice(table.rows(Faults()), 200))
+
+    def words(column: int) -> float:
+        filled = [len(row.cells[column].split()) for row in head if row.cells[column].strip()]
+        return sum(filled) / max(1, len(filled))
+
+    def present(names: list[str]) -> list[int]:
+        return [column for name in names if (column := table.find(name)) is not None]
+
+    prose = [column for column in range(len(table.columns)) if words(column) >= 4]
+    for column in present(TEXT):
+        if words(column) != 1 or not prose:  # "report" may hold the report's number
+            return [column]
+    # "findings" may hold label names, and "note" the labeller's remarks.
+    longest = max(map(words, prose), default=0)
+    for columns in (present(SECTIONS), *([column] for column in present(PERHAPS_TEXT))):
+        if columns and 3 * sum(map(words, columns)) >= longest:
+            return columns
+    if len(prose) == 1:
+        return prose
+    raise UserError(
+        f"{table.path}: it is not clear which column holds the reports. "
+        f"Name it with --text (`text` in params.yaml). {table.listing()}"
+    )

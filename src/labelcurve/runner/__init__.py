@@ -1,0 +1,1 @@
+"""Running a study's stages: the scheduler, Ray, and the adapter to DVC."""

@@ -1,0 +1,96 @@
+"""Runs stages on this machine, spreading the networks over its GPUs."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from labelcurve import layout
+from labelcurve.errors import UserError
+from labelcurve.parent import PARENT_VARIABLE
+from labelcurve.runner.effort import trained
+from labelcurve.stages.runtime import ONE_THREAD
+
+CPU_MODELS = {"linear", "guided"}
+
+
+def wants_gpu(stage: str) -> bool:
+    training = trained(stage)
+    return training is not None and training[0] not in CPU_MODELS
+
+
+def log_of(stage: str) -> Path:
+    folder = layout.LOCAL / "logs"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / (re.sub(r"[^\w@.-]", "_", stage) + ".log")
+
+
+def failure(log: Path, status: int) -> UserError:
+    """The stage's own message if it left one, and otherwise where to look."""
+    output = log.read_text(encoding="utf-8", errors="replace")
+    if own := re.search(r"(?ms)^Error: (.*)", output):
+        return UserError(own[1].strip())
+    if status < 0 or status > 128:
+        return UserError("A stage was killed, perhaps for lack of memory. Try fewer --jobs.")
+    return UserError(f"A stage failed; see {log}.")
+
+
+def visible_gpus() -> list[str]:
+    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [gpu for gpu in chosen.split(",") if gpu.strip()]
+    if (program := shutil.which("nvidia-smi")) is None:
+        return []
+    query = [program, "--query-gpu=uuid", "--format=csv,noheader"]
+    answer = subprocess.run(query, capture_output=True, text=True)
+    return [] if answer.returncode else answer.stdout.split()
+
+
+class LocalRunner:
+    def __init__(self, slots: int, gpus: list[str]) -> None:
+        self.slots = slots
+        self._stages_on = Counter(dict.fromkeys(gpus, 0))
+        self._choosing = threading.Lock()
+
+    def run(self, stage: str, command: str, stop: threading.Event) -> None:
+        if not (self._stages_on and wants_gpu(stage)):
+            return execute(stage, command, stop, {})
+        with self._choosing:
+            gpu = min(self._stages_on, key=self._stages_on.__getitem__)
+            self._stages_on[gpu] += 1
+        try:
+            return execute(stage, command, stop, {"CUDA_VISIBLE_DEVICES": gpu})
+        finally:
+            with self._choosing:
+                self._stages_on[gpu] -= 1
+
+
+def execute(stage: str, command: str, stop: threading.Event, variables: dict[str, str]) -> None:
+    """Run a command of dvc.yaml as DVC does, in the system's shell."""
+    # Stages call `python`, which must be this one even where the environment is not activated.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    ours = {"PATH": path, "PYTHONUTF8": "1", PARENT_VARIABLE: str(os.getpid())}
+    with log_of(stage).open("wb") as log:
+        process = subprocess.Popen(
+            command,
+            shell=True,
+            env={**os.environ, **ONE_THREAD, **ours, **variables},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=subprocess.STDOUT,
+        )
+    while process.poll() is None:
+        if stop.wait(0.05):
+            with suppress(psutil.NoSuchProcess):
+                shell = psutil.Process(process.pid)
+                for each in [*shell.children(recursive=True), shell]:
+                    each.kill()
+            process.wait()
+    if process.returncode:
+        raise failure(log_of(stage), process.returncode)

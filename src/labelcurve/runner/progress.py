@@ -1,0 +1,107 @@
+"""What `labelcurve run` shows: each score as it arrives, and the time left."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from labelcurve import layout
+from labelcurve.runner.effort import Effort, trained
+from labelcurve.scoring.precision import micro_by_test_set
+from labelcurve.scoring.predictions import Predictions
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{seconds:.0f} s"
+
+
+def _score(value: float) -> str:
+    return "undefined" if math.isnan(value) else f"{value:.3f}"
+
+
+class RunDisplay:
+    def __init__(
+        self,
+        console: Console,
+        stages: Iterable[str],
+        sizes: Sequence[str],
+        effort: Effort,
+        jobs: int,
+    ) -> None:
+        self._left = set(stages)
+        self._sizes = sizes
+        self._effort = effort
+        self._jobs = jobs
+        self._started: dict[str, float] = {}
+        self._done = 0
+        self.bar = Progress(
+            BarColumn(bar_width=20),
+            MofNCompleteColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.description}", markup=False),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+            refresh_per_second=1,
+        )
+        self._task = self.bar.add_task("", total=len(self._left))
+
+    def started(self, stage: str) -> None:
+        self._started[stage] = time.monotonic()
+        self._redraw()
+
+    def dropped(self, stage: str) -> None:
+        self._left.discard(stage)
+        self._started.pop(stage, None)
+        self._redraw()
+
+    def finished(self, stage: str, seconds: float | None) -> None:
+        self._done += 1
+        if seconds is not None:
+            self._effort.observe(stage, seconds)
+        self.dropped(stage)
+        notes = []
+        if training := trained(stage):
+            count, scores = _point(*training)
+            shown = (f"{_score(score)} on {name}" for name, score in scores.items())
+            notes.append(f"{count} labels, micro AUC-PR {', '.join(shown)}")
+        if self._left and not self.bar.console.is_terminal:
+            notes.append(self._time_left())
+        took = "cached" if seconds is None else duration(seconds)
+        self.bar.console.print(f"{stage:<22}{took:>7}  {'; '.join(notes)}".rstrip())
+        if training and not any(s.startswith(f"train@{training[0]}-") for s in self._left):
+            self._print_curve(training[0])
+
+    def _print_curve(self, model: str) -> None:
+        sizes = [size for size in self._sizes if layout.predictions(model, size).exists()]
+        points = sorted((_point(model, size) for size in sizes), key=lambda point: point[0])
+        rows = [["labels", *(str(count) for count, _ in points)]]
+        for name in points[0][1]:
+            rows.append([name, *(_score(scores.get(name, math.nan)) for _, scores in points)])
+        width = max(len(row[0]) for row in rows)
+        lines = (f"  {row[0]:<{width}}" + "".join(f" {c:>6}" for c in row[1:]) for row in rows)
+        self.bar.console.print("\n".join([f"\nMicro AUC-PR of {model}", *lines, ""]))
+
+    def _time_left(self) -> str:
+        now = time.monotonic()
+        each = [
+            max(1.0, self._effort.seconds([stage]) - (now - self._started.get(stage, now)))
+            for stage in self._left
+        ]
+        return f"about {duration(max(sum(each) / self._jobs, *each, 0))} left"
+
+    def _redraw(self) -> None:
+        self.bar.update(
+            self._task,
+            total=self._done + len(self._left),
+            completed=self._done,
+            description=f"{self._time_left()}: {', '.join(self._started)}" if self._left else "",
+        )
+
+
+def _point(model: str, size: str) -> tuple[int, dict[str, float]]:
+    predictions = Predictions.load(layout.predictions(model, size))
+    counts = [run.n_labelled for run in predictions.runs]
+    return round(sum(counts) / len(counts)), micro_by_test_set(predictions)

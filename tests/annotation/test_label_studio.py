@@ -1,0 +1,86 @@
+"""Our tasks and config pass Label Studio's validator, and its converter writes the exports."""
+
+import json
+from pathlib import Path
+
+import pytest
+from batches import LABELS, hand_out, make_study
+from label_studio_sdk.converter import Converter
+from label_studio_sdk.label_interface import LabelInterface
+
+from labelcurve.annotation.ledger import read_ledger
+from labelcurve.annotation.take_back import add_labels
+from labelcurve.errors import UserError
+
+NOTHING = dict.fromkeys(LABELS, 0)
+
+
+@pytest.fixture
+def tasks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_study()
+    hand_out(7, "batch.json")
+    return json.loads(Path("batch.json").read_text())
+
+
+def annotation(*choices, skipped=False):
+    value = {"choices": list(choices)}
+    result = {"from_name": "ticked_labels", "to_name": "report", "type": "choices", "value": value}
+    return {"id": 1, "result": [result] if choices else [], "was_cancelled": skipped}
+
+
+def export(tasks, annotations, kind):
+    numbered = zip(range(41, 99), tasks, annotations, strict=False)
+    done = [{**task, "id": number, "annotations": made} for number, task, made in numbered]
+    Path("export.json").write_text(json.dumps(done))
+    if kind == "JSON":
+        return Path("export.json")
+    Converter(Path("batch.xml").read_text(), ".").convert("export.json", "out", kind, is_dir=False)
+    return next(Path("out").iterdir())
+
+
+def test_the_validator_accepts_the_config_the_tasks_and_only_our_choices(tasks):
+    interface = LabelInterface(Path("batch.xml").read_text())
+    interface.validate()
+    assert all(map(interface.validate_task, tasks))
+    assert not interface.validate_task({"data": {"text": "under another name"}})
+    assert interface.validate_annotation(annotation(*LABELS, "none of these"))
+    assert not interface.validate_annotation(annotation("edema"))
+
+
+@pytest.mark.parametrize("kind", ["JSON", "JSON_MIN", "CSV", "TSV"])
+def test_no_finding_is_told_from_not_labelled(tasks, kind):
+    annotations = [
+        [annotation("fracture")],
+        [annotation("fracture", "pneumothorax"), annotation("pneumothorax", "fracture")],
+        [annotation(skipped=True), annotation("none of these")],
+        [],
+        [annotation()],
+        [annotation("fracture", skipped=True)],
+    ]
+    add_labels(export(tasks, annotations, kind))
+    assert [entry.labels for entry in read_ledger()[0].reports.values()] == [
+        NOTHING | {"fracture": 1},
+        NOTHING | {"fracture": 1, "pneumothorax": 1},
+        NOTHING,
+        *[{}] * 4,
+    ]
+
+
+@pytest.mark.parametrize("kind", ["JSON", "CSV"])
+@pytest.mark.parametrize(
+    ("made", "message"),
+    [
+        ([annotation("fracture"), annotation("none of these")], "task 41, column 'fracture'"),
+        ([annotation("fracture", "none of these")], "task 41: 'none of these' is ticked"),
+        ([annotation("edema")], "task 41: a choice is no label"),
+    ],
+)
+def test_contradictions_are_placed_by_task(tasks, kind, made, message):
+    with pytest.raises(UserError, match=message):
+        add_labels(export(tasks, [made], kind))
+
+
+def test_the_tasks_themselves_hold_no_answer(tasks):
+    with pytest.raises(UserError, match="no answer yet"):
+        add_labels(Path("batch.json"))

@@ -1,0 +1,108 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from invented import FINDINGS, invented_corpus
+
+import labelcurve
+from labelcurve import layout
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.split import SplitSettings, split_corpus
+from labelcurve.experiments.cross_fitting import outside_every_test
+from labelcurve.experiments.held_out import HeldOut
+from labelcurve.scoring.thresholds import Goal
+from labelcurve.stages import crossfit, final
+
+CORPUS = invented_corpus(400)
+
+
+def picked(corpus):
+    return replace(corpus, reports=tuple(replace(r, chosen="picked") for r in corpus.reports))
+
+
+def run_final(folder, corpus, folds):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        layout.PARAMS.write_text("models: {linear: {}}\nfinal: {model: linear}\n")
+        split = split_corpus(corpus, {"clinic": 0.3}, SplitSettings(folds=folds))
+        split.save(layout.SPLIT)
+        corpus.save(layout.CORPUS)
+        picked(invented_corpus(20, seed=1)).save(layout.ADDED)
+        crossfit.main()
+        final.main()
+    return split
+
+
+@pytest.fixture(scope="module")
+def model_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    run_final(folder, CORPUS, folds=1)
+    return folder / "data/final"
+
+
+def test_a_model_folder_stands_alone_and_ignores_the_history(model_folder, tmp_path):
+    model = labelcurve.load_model(shutil.copytree(model_folder, tmp_path / "moved"))
+    texts = ["HISTORY: Small left rib fracture is seen.\nFINDINGS: New pneumothorax on the left."]
+    table = model.predict(pd.Series([*texts, None], index=["a", "b"]))
+    assert table.loc["a", list(FINDINGS)].tolist() == [0, 1, 0]
+    assert table.loc["b", list(FINDINGS)].tolist() == [0, 0, 0]
+    assert table.loc["a", "pneumothorax_probability"] > 0.5
+
+    (tmp_path / "in.csv").write_text(f'id,text\n007,"{texts[0]}"\n008,\n')
+    labelcurve.label_file(tmp_path / "in.csv", tmp_path / "out.csv", model=tmp_path / "moved")
+    written = pd.read_csv(tmp_path / "out.csv", dtype={"id": str}, index_col="id")
+    assert written.index.tolist() == ["007", "008"]
+    assert written.to_numpy() == pytest.approx(table.to_numpy(), abs=1e-4)
+
+
+def test_any_damaged_or_missing_file_is_refused(model_folder, tmp_path):
+    files = [file.relative_to(model_folder) for file in model_folder.rglob("*.*")]
+    assert len(files) >= 4
+    for number, file in enumerate(files):
+        copy = Path(shutil.copytree(model_folder, tmp_path / str(number)))
+        (copy / file).write_bytes((copy / file).read_bytes()[:-9])
+        with pytest.raises(labelcurve.UserError, match="damaged"):
+            labelcurve.load_model(copy)
+        (copy / file).unlink()
+        with pytest.raises(labelcurve.UserError, match="damaged"):
+            labelcurve.load_model(copy)
+
+
+@pytest.mark.parametrize("folds", [1, 5])
+def test_wrong_labels_are_disputed_unless_they_are_in_a_frozen_test_set(tmp_path, folds):
+    labels = CORPUS.labels.copy()
+    labels[:12, 0] ^= True
+    split = run_final(tmp_path, replace(CORPUS, labels=labels), folds)
+    disputed = set(pd.read_csv(tmp_path / "data/disputed.csv")["id"])
+    assert {CORPUS.reports[row].id for row in range(12) if split.trainable[row]} <= disputed
+    assert not disputed & {CORPUS.reports[row].id for row in np.flatnonzero(~split.trainable)}
+    scores = pd.read_csv(tmp_path / "metrics/final.csv", index_col="label")
+    assert 0.85 < scores.loc["pleural_effusion", "f1"] < 1
+
+
+def test_labels_that_follow_from_nothing_score_as_chance_under_cross_validation(tmp_path):
+    noise = np.random.default_rng(0).random(CORPUS.labels.shape) < 0.3
+    run_final(tmp_path, replace(CORPUS, labels=noise), folds=5)
+    scores = pd.read_csv(tmp_path / "metrics/final.csv", index_col="label")
+    assert scores.loc["micro", "precision"] == pytest.approx(0.3, abs=0.05)
+
+
+def test_a_test_patient_reaches_the_model_neither_labelled_nor_unlabelled():
+    split = split_corpus(CORPUS, {"clinic": 0.5}, SplitSettings())
+    more = invented_corpus(600)
+    more = replace(more, reports=tuple(replace(r, id=f"new-{r.id}") for r in more.reports))
+    added, pool = picked(more.take(np.arange(0, 600, 2))), Corpus.unlabelled(more.reports)
+    labelled, unlabelled = outside_every_test(CORPUS, split, added, pool)
+    tested = set(CORPUS.take(split.test_rows(0)).patients)
+    assert set(labelled.patients) == set(unlabelled.patients) == set(more.patients) - tested
+
+
+def test_picked_reports_set_no_threshold():
+    corpus = CORPUS + picked(invented_corpus(400, seed=1))
+    scores = np.random.default_rng(0).random(corpus.labels.shape).astype(np.float32)
+    folds = np.arange(800) % 5
+    with_picked = HeldOut(corpus, folds, scores).settle(Goal())
+    assert with_picked[1] == HeldOut(CORPUS, folds[:400], scores[:400]).settle(Goal())[1]

@@ -1,0 +1,85 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from invented import invented_corpus
+
+from labelcurve import layout
+from labelcurve.corpus.corpus import Report
+from labelcurve.corpus.split import SplitSettings, split_corpus
+from labelcurve.errors import UserError
+from labelcurve.labelers.from_file import answers_in_file, answers_of_rules
+from labelcurve.labelers.rules.engine import load_engine
+from labelcurve.scoring.baselines import Baseline
+from labelcurve.scoring.predictions import Truth
+from labelcurve.stages import rules
+
+REPORTS = [Report(name, name, "clinic", "", "") for name in ("7", "8")]
+
+
+def test_the_stage_writes_what_scoring_reads(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    corpus = invented_corpus(60)
+    split = split_corpus(corpus, {"clinic": 0.5}, SplitSettings())
+    corpus.save(layout.CORPUS)
+    split.save(layout.SPLIT)
+    truth = Truth.of(corpus, split)
+    lines = [f"{r.id},{int(row[2])}" for r, row in zip(corpus.reports, corpus.labels, strict=True)]
+    Path("other.csv").write_text("\n".join(["accession,Fracture", *reversed(lines)]))
+    blocks = {"a": {"set": "rules"}, "b": {"set": "chexpert"}, "c": {"file": "other.csv"}}
+    layout.PARAMS.write_text(json.dumps({"rules": blocks}))
+    for name, covered in {"a": [1, 1, 1], "b": [1, 1, 1], "c": [0, 0, 1]}.items():
+        rules.main(name)
+        baseline = Baseline.load(Path(f"data/rules/{name}.npz"), truth, True)
+        assert baseline.covered.tolist() == covered
+        assert np.array_equal(baseline.present, truth.labels & baseline.covered)
+
+
+def test_chexperts_labels_merge_into_the_ten_unless_the_study_keeps_them_apart():
+    text = "No consolidation. Possible pneumonia. Cardiomegaly. Normal mediastinum."
+    reports, labeler = [Report("1", "1", "clinic", text, "")], load_engine("chexpert")
+    ten = ["consolidation_pneumonia", "enlarged_cardiomediastinum", "fracture", "hernia"]
+    merged = answers_of_rules(labeler, reports, ten)
+    assert merged.answers.tolist() == [[-1, 1, -2, -2]]
+    assert merged.covered.tolist() == [True, True, True, False]
+    apart = answers_of_rules(labeler, reports, ["enlarged_cardiomediastinum", "cardiomegaly"])
+    assert apart.answers.tolist() == [[0, 1]]
+
+
+def test_a_file_is_joined_by_id_as_a_spreadsheet_saves_it(tmp_path):
+    path = tmp_path / "other.csv"
+    path.write_text("\ufeffnote;Nr;Rib Fracture;mass\nx;8.0;-1,0;\ny;9;1;1\nz;7;yes;0\n", "utf-8")
+    answers = answers_in_file(path, "Nr", REPORTS, ["mass", "rib_fracture"])
+    assert answers.answers.tolist() == [[0, 1], [-2, -1]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,mass\n7,1\n", "no row for 1 of the 2 test reports"),
+        ("id,mass\n7,1\n8,0.73\n", "row 3, column 'mass': write 1, 0, -1 or nothing"),
+        ("id,mass\n7,1\n8,0\n7,0\n", "row 4, column 'id': an earlier row gives this id other"),
+        ("id,edema\n7,1\n8,0\n", "has none of the study's labels"),
+        ("id,mass\n1,1\n2,0\n", "No id in"),
+    ],
+)
+def test_a_faulty_file_is_refused(tmp_path, content, message):
+    (tmp_path / "other.csv").write_text(content)
+    with pytest.raises(UserError, match=message):
+        answers_in_file(tmp_path / "other.csv", None, REPORTS, ["mass"])
+
+
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [
+        (None, "give either `set`"),
+        ({"set": "rules", "file": "x.csv"}, "give either `set`"),
+        ({"sett": "rules"}, "did you mean set"),
+        ({"set": "absent.yaml"}, "no rule set absent.yaml"),
+        ({"file": "absent.csv"}, "no absent.csv"),
+    ],
+)
+def test_faulty_params_are_refused_before_anything_runs(block, message):
+    with pytest.raises(UserError, match=f"rules.mine.*{message}"):
+        rules.check_params({"grid": {"rules": ["mine"]}, "rules": {"mine": block}})
