@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 50ba275afc4368c5
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: e7531aafde382cd9
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -12,7 +12,8 @@ stages:
 
   fetch:
     cmd: python src/run_stage.py fetch
-    deps: [src/labelcurve/readers, src/labelcurve/stages/fetch.py, data/plan/runtime.json]
+    deps: [src/labelcurve/readers/tables/files.py, src/labelcurve/stages/fetch.py,
+      src/labelcurve/study/openi_archive.py, data/plan/runtime.json]
     params: [fetch]
     outs:
       # Kept between runs, so that a copy put here is never deleted.
@@ -20,8 +21,10 @@ stages:
 
   prepare:
     cmd: python src/run_stage.py prepare
-    deps: [src/labelcurve/corpus, src/labelcurve/labelling/ledger.py, src/labelcurve/readers,
-      src/labelcurve/stages/prepare.py, data/plan/runtime.json, inputs, ledger,
+    deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/corpus,
+      src/labelcurve/experiments/dataset.py, src/labelcurve/models/classifier.py,
+      src/labelcurve/readers, src/labelcurve/stages/prepare.py,
+      src/labelcurve/study/preparation.py, data/plan/runtime.json, inputs, ledger,
       data/raw/NLMCXR_reports.tgz]
     params: [sources, pool, sections, split]
     outs:
@@ -57,9 +60,11 @@ stages:
     matrix:
       name: ${grid.rules}
     cmd: python src/run_stage.py rules ${item.name}
-    deps: [src/labelcurve/corpus, src/labelcurve/readers, src/labelcurve/rules,
-      src/labelcurve/stages/rules.py, data/plan/runtime.json, data/prepared/corpus.jsonl,
-      data/prepared/split.npz]
+    deps: [src/labelcurve/corpus, src/labelcurve/experiments/baseline.py,
+      src/labelcurve/experiments/dataset.py, src/labelcurve/experiments/recipe.py,
+      src/labelcurve/labelers, src/labelcurve/models/classifier.py, src/labelcurve/readers,
+      src/labelcurve/stages/rules.py, src/labelcurve/study/training.py,
+      data/plan/runtime.json, data/prepared/corpus.jsonl, data/prepared/split.npz]
     params: ["rules.${item.name}"]
     outs: ["data/rules/${item.name}.npz"]
 
@@ -68,7 +73,7 @@ stages:
       model: ${grid.models}
     cmd: python src/run_stage.py evaluate ${item.model}
     deps: [src/labelcurve/corpus, src/labelcurve/scoring, src/labelcurve/stages/evaluate.py,
-      src/labelcurve/stages/grid.py, data/plan/runtime.json,
+      src/labelcurve/study/outline.py, data/plan/runtime.json,
       "data/predictions/${item.model}"]
     params: [grid.sizes, evaluate]
     outs: ["data/scores/${item.model}"]
@@ -76,8 +81,8 @@ stages:
   collect:
     cmd: python src/run_stage.py collect
     deps: [src/labelcurve/corpus, src/labelcurve/scoring, src/labelcurve/stages/collect.py,
-      src/labelcurve/stages/evaluate.py, src/labelcurve/stages/grid.py,
-      data/plan/runtime.json, data/scores, data/predictions, data/rules]
+      src/labelcurve/study/outline.py, data/plan/runtime.json, data/scores,
+      data/predictions, data/rules]
     params: [grid, evaluate]
     metrics:
       - metrics/summary.json: {cache: false}
@@ -94,9 +99,9 @@ stages:
 
   forecast:
     cmd: python src/run_stage.py forecast
-    deps: [src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/readers,
-      src/labelcurve/scoring, src/labelcurve/stages/forecast.py,
-      src/labelcurve/stages/grid.py, data/plan/runtime.json, data/scores,
+    deps: [src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/scoring,
+      src/labelcurve/stages/forecast.py, src/labelcurve/study/forecasting.py,
+      src/labelcurve/study/outline.py, data/plan/runtime.json, data/scores,
       metrics/audit.json, metrics/scores.csv]
     params: [grid, forecast, final.model]
     outs:
@@ -104,11 +109,13 @@ stages:
 
   rounds:
     cmd: python src/run_stage.py rounds
-    deps: [src/labelcurve/corpus, src/labelcurve/models/classifier.py,
-      src/labelcurve/models/training_data.py, src/labelcurve/scoring,
-      src/labelcurve/stages/rounds.py, src/labelcurve/stages/trainer.py,
-      data/plan/runtime.json, "data/plan/${final.model}.json", data/prepared/corpus.jsonl,
-      data/prepared/pool.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
+    deps: [src/labelcurve/corpus, src/labelcurve/experiments/dataset.py,
+      src/labelcurve/experiments/recipe.py, src/labelcurve/experiments/rounds.py,
+      src/labelcurve/experiments/training.py, src/labelcurve/models/classifier.py,
+      src/labelcurve/scoring, src/labelcurve/stages/rounds.py,
+      src/labelcurve/study/training.py, data/plan/runtime.json,
+      "data/plan/${final.model}.json", data/prepared/corpus.jsonl, data/prepared/pool.jsonl,
+      data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final.model, "models.${final.model}", sample, evaluate]
     outs:
       - metrics/rounds.csv: {cache: false}
@@ -116,22 +123,26 @@ stages:
   crossfit:
     cmd: python src/run_stage.py crossfit
     deps: [src/labelcurve/corpus/corpus.py, src/labelcurve/corpus/sample.py,
-      src/labelcurve/corpus/split.py, src/labelcurve/labelling/deployment.py,
+      src/labelcurve/corpus/split.py, src/labelcurve/experiments/cross_fitting.py,
+      src/labelcurve/experiments/dataset.py, src/labelcurve/experiments/recipe.py,
       src/labelcurve/models/classifier.py, src/labelcurve/stages/crossfit.py,
-      data/plan/runtime.json, "data/plan/${final.model}.json", data/prepared/corpus.jsonl,
-      data/prepared/pool.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
+      src/labelcurve/study/training.py, data/plan/runtime.json,
+      "data/plan/${final.model}.json", data/prepared/corpus.jsonl, data/prepared/pool.jsonl,
+      data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final.model, "models.${final.model}", sample]
     outs: [data/crossfit]
 
   final:
     cmd: python src/run_stage.py final
-    deps: [src/labelcurve/corpus, src/labelcurve/labelling/csv_cells.py,
-      src/labelcurve/labelling/deployment.py, src/labelcurve/labelling/held_out.py,
-      src/labelcurve/labelling/model_folder.py, src/labelcurve/models/classifier.py,
+    deps: [src/labelcurve/corpus, src/labelcurve/deploy/csv_cells.py,
+      src/labelcurve/deploy/final_model.py, src/labelcurve/deploy/model_folder.py,
+      src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/dataset.py,
+      src/labelcurve/experiments/held_out.py, src/labelcurve/experiments/recipe.py,
+      src/labelcurve/labelers/labeler.py, src/labelcurve/models/classifier.py,
       src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
-      src/labelcurve/stages/final.py, data/plan/runtime.json,
-      "data/plan/${final.model}.json", data/crossfit, data/prepared/corpus.jsonl,
-      data/prepared/added.jsonl, data/prepared/split.npz]
+      src/labelcurve/stages/final.py, src/labelcurve/study/training.py,
+      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit,
+      data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final, sections]
     outs:
       - data/final
@@ -141,7 +152,7 @@ stages:
   report:
     cmd: python src/run_stage.py report
     deps: [src/labelcurve/corpus, src/labelcurve/report, src/labelcurve/scoring,
-      src/labelcurve/stages/grid.py, src/labelcurve/stages/report.py,
+      src/labelcurve/stages/report.py, src/labelcurve/study/outline.py,
       data/plan/runtime.json, data/tables, metrics]
     params: [sources, pool, sections, split, sample, grid, models, rules, evaluate, forecast,
       final, simulate, report]

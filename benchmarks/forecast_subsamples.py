@@ -17,7 +17,9 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings, draw_sample, draw_samples
 from labelcurve.corpus.split import Split, SplitSettings, split_corpus
-from labelcurve.experiments.curve import Trainer
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
+from labelcurve.experiments.training import train_draws
 from labelcurve.forecast.study import study_curves
 from labelcurve.forecast.verdicts import score_at
 from labelcurve.models.classifier import model_settings
@@ -28,20 +30,17 @@ from labelcurve.scoring.evaluation import Evaluation
 OWNED, LATER = 800, (1600, 4000)
 SIZES = ("n00050", "n00100", "n00200", "n00400", "p100")
 REPEATS = 5
-
-
-def linear_trainer(corpus, split):
-    return Trainer("linear", model_settings("linear", {}), corpus, split, Corpus.unlabelled([]))
+LINEAR = Recipe("linear", model_settings("linear", {}))
 
 
 def team_curves(owned):
     policies = {report.source: 0.2 for report in owned.reports}
     split = split_corpus(owned, policies, SplitSettings(folds=5))
-    trainer, evaluations = linear_trainer(owned, split), []
+    evaluations = []
     for size in SIZES:
         draws = draw_samples(owned, split, size, SampleSettings(), REPEATS)
-        runs = [trainer.train(*key, draw)[1] for key, draw in draws.items()]
-        evaluations.append(Evaluation.of(trainer.predictions(runs), size, EvaluateSettings()))
+        predictions = train_draws(LINEAR, Dataset(owned, split), draws)
+        evaluations.append(Evaluation.of(predictions, size, EvaluateSettings()))
     return list(study_curves("linear", evaluations))
 
 
@@ -52,7 +51,7 @@ def team_results(corpus, split, team):
     curves = team_curves(corpus.take(draw(OWNED).rows))
     tested = corpus.take(split.test_rows(0))
     for n in LATER:
-        _, run = linear_trainer(corpus, split).train(0, 0, draw(n))
+        [run] = train_draws(LINEAR, Dataset(corpus, split), {(0, 0): draw(n)}).runs
         truths = auc_pr_by_name(tested.labels, run.test_scores, tested.mask)
         for curve, truth in zip(curves, truths, strict=True):
             kind = curve.label if curve.label in AVERAGES else "labels"

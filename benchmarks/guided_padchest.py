@@ -13,7 +13,9 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings, draw_sample, reports_in
 from labelcurve.corpus.split import Split
-from labelcurve.experiments.curve import Trainer
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
+from labelcurve.experiments.training import train_draws
 from labelcurve.models.classifier import model_settings
 from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap
 
@@ -24,12 +26,10 @@ MICRO, MACRO = -2, -1
 
 def estimate(model, params, corpus, split, count):
     """The model's only unlabelled text is the rest of the training pool."""
-    trainer = Trainer(model, model_settings(model, params), corpus, split, Corpus.unlabelled([]))
-    runs = []
-    for repeat in range(REPEATS):
-        draw = draw_sample(corpus, split.pool_rows(0), count, repeat, SampleSettings())
-        runs.append(trainer.train(0, repeat, draw)[1])
-    predictions = trainer.predictions(runs)
+    pool = split.pool_rows(0)
+    draws = {(0, n): draw_sample(corpus, pool, count, n, SampleSettings()) for n in range(REPEATS)}
+    recipe = Recipe(model, model_settings(model, params))
+    predictions = train_draws(recipe, Dataset(corpus, split), draws)
     (only,) = bootstrap(predictions.truth, predictions.scores(), EvaluateSettings()).values()
     return only
 

@@ -16,7 +16,9 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import SampleSettings, draw_samples
 from labelcurve.corpus.split import Split
-from labelcurve.experiments.curve import Trainer
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
+from labelcurve.experiments.training import train_draws
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.models.classifier import model_settings
 
@@ -24,16 +26,14 @@ SIZES, REPEATS = ("p001", "p002", "p005", "p010", "p020", "p050", "p100"), 5
 
 
 def train_the_grid(model, corpus, split):
-    """Returns the last model, which has all the labels."""
-    trainer = Trainer(model, model_settings(model, {}), corpus, split, Corpus.unlabelled([]))
+    """Returns a model that has all the labels."""
+    recipe, dataset = Recipe(model, model_settings(model, {})), Dataset(corpus, split)
     started, fits = time.process_time(), 0
     for size in SIZES:
         draws = draw_samples(corpus, split, size, SampleSettings(), REPEATS)
-        for (fold, repeat), draw in draws.items():
-            classifier, _ = trainer.train(fold, repeat, draw)
-            fits += 1
+        fits += len(train_draws(recipe, dataset, draws).runs)
     print(f"{model}: {fits} fits with their predictions in {time.process_time() - started:.0f} s")
-    return classifier
+    return recipe.fit(dataset.training_data(0, draws[0, 0]))
 
 
 def main(study):

@@ -10,11 +10,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from labelcurve import layout
+from labelcurve.annotation.picking import pick_unread
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.replay import HEADER, SimulateSettings, simulation_rows
 from labelcurve.models.linear import Settings
 from labelcurve.scoring.tables import table
-from labelcurve.stages.simulate import HEADER, SimulateSettings, simulation_rows
 
 
 def labels_to_reach(scores, goal):
@@ -27,7 +29,9 @@ def labels_to_reach(scores, goal):
 
 def main(study):
     corpus, split = Corpus.load(study / layout.CORPUS), Split.load(study / layout.SPLIT)
-    rows = table(simulation_rows(corpus, split, Settings(), SimulateSettings()), HEADER)
+    rows = table(
+        simulation_rows(Dataset(corpus, split), Settings(), pick_unread, SimulateSettings()), HEADER
+    )
     for test_set, runs in rows.groupby("test_set"):
         for score in ("micro_auc_pr", "macro_auc_pr"):
             each = runs.pivot(index=["n_labelled", "repeat"], columns="strategy", values=score)

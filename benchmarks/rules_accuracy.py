@@ -16,7 +16,8 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.names import label_name
 from labelcurve.corpus.split import Split
-from labelcurve.labelers.from_file import answers_of_rules
+from labelcurve.experiments.baseline import decisions_of
+from labelcurve.labelers.rule_labeler import RuleLabeler
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.readers.labels.cells import Cell, read_cell
 
@@ -56,11 +57,11 @@ def main() -> None:
     if asked.against:
         corpus = relabelled(corpus, asked.against)
     labeler = load_engine(asked.set, asked.parser)
-    answers = answers_of_rules(labeler, corpus.reports, corpus.label_names)
-    judged = corpus.mask & answers.covered
-    truth, found = corpus.labels & judged, np.isin(answers.answers, FOUND) & judged
+    covered, decisions = decisions_of(RuleLabeler(labeler), corpus)
+    judged = corpus.mask & covered
+    truth, found = corpus.labels & judged, np.isin(decisions, FOUND) & judged
     print(f"{len(corpus):,} reports\n\n| Label | Positives | Precision | Recall | F1 |")
-    for column in np.flatnonzero(answers.covered):
+    for column in np.flatnonzero(covered):
         show(corpus.label_names[column], truth[:, column], found[:, column])
     show("micro", truth, found)
 

@@ -6,9 +6,13 @@ from pathlib import Path
 import openpyxl
 from invented import FINDINGS, invented_rows
 
-from labelcurve.annotation.hand_out import next_batch
+from labelcurve.annotation import take_back
+from labelcurve.annotation.hand_out import Request
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.stages import prepare
+from labelcurve.study.labelling import next_batch
+from labelcurve.study.study import Study
 
 LABELS = list(FINDINGS)
 LABELLED, POOL = invented_rows(120), invented_rows(300, seed=1)
@@ -35,13 +39,23 @@ def make_study(pool=POOL, folds=1, labelled=LABELLED):
     write_csv("labelled.csv", labelled)
     write_csv("pool.csv", pool, ["id", "patient", "text"])
     Path("params.yaml").write_text(PARAMS.format(folds=folds))
-    prepare.main()
+    prepare.main(Study.open())
 
 
 def hand_out(count=10, name="batch.xlsx", purpose="train", **options):
     """Run `next`, and return the worksheet's rows."""
-    next_batch(ReportFile(path="pool.csv"), count, Path(name), purpose, **options)
+    next_batch(
+        Study.open(), Request(ReportFile(path="pool.csv"), count, Path(name), purpose, **options)
+    )
     return sheet_rows(name) if name.endswith(".xlsx") else None
+
+
+def add_labels(path, **options):
+    return take_back.add_labels(Ledger(Path.cwd()), path, **options)
+
+
+def read_ledger():
+    return Ledger(Path.cwd()).batches()
 
 
 def sheet_rows(path):

@@ -41,3 +41,13 @@ def invented_corpus(count, seed=0, source="clinic"):
     reports = [Report(row["id"], row["patient"], source, row["text"], row["text"]) for row in rows]
     labels = np.array([[row[name] for name in FINDINGS] for row in rows], dtype=bool)
     return Corpus(tuple(reports), tuple(FINDINGS), labels, np.ones_like(labels))
+
+
+def valid_params(**changes):
+    """The least that passes a study's checks."""
+    return {
+        "sources": {"clinic": {"path": "reports.csv"}},
+        "grid": {"models": ["linear"], "sizes": ["p100"]},
+        "models": {"linear": {}},
+        "final": {"model": "linear"},
+    } | changes

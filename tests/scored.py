@@ -11,6 +11,7 @@ import numpy as np
 from labelcurve import layout
 from labelcurve.scoring.predictions import Predictions, Run, Truth
 from labelcurve.stages import collect, evaluate
+from labelcurve.study.study import Study
 
 NAMES = ("common", "rare", "never")
 
@@ -51,7 +52,7 @@ def write_study(truth, skills, baselines=None, **settings):
         predictions = invented_predictions(truth, skill, n_labelled=count, seed=count)
         predictions.save(layout.predictions(model, size))
     for name, (covered, answers) in (baselines or {}).items():
-        path = collect.RULES / f"{name}.npz"
+        path = layout.RULES / f"{name}.npz"
         path.parent.mkdir(exist_ok=True)
         np.savez(
             path,
@@ -89,5 +90,5 @@ def commit():
 
 def score_study(truth, skills, baselines=None, **settings):
     for model in write_study(truth, skills, baselines, **settings):
-        evaluate.main(model)
-    collect.main()
+        evaluate.main(Study.open(), model)
+    collect.main(Study.open())

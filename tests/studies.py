@@ -38,7 +38,7 @@ def write_reports(path, count=240, seed=0):
 LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
-class Study:
+class Terminal:
     def __init__(self, folder):
         self.folder = folder
 
@@ -82,4 +82,4 @@ class Study:
         self("git", "commit", "--quiet", "--allow-empty", "--message", "Record the study")
 
     def copy(self, folder):
-        return Study(shutil.copytree(self.folder, folder, symlinks=True))
+        return Terminal(shutil.copytree(self.folder, folder, symlinks=True))

@@ -25,7 +25,7 @@ from invented import invented_rows
 
 from labelcurve.cli.main import main
 from labelcurve.labelers.rules.engine import load_engine
-from studies import PLANTED, Study, write_reports
+from studies import PLANTED, Terminal, write_reports
 
 resource = pytest.importorskip("resource")
 
@@ -128,7 +128,7 @@ def base(tmp_path_factory):
     parent = tmp_path_factory.mktemp("faults")
     write_reports(parent / "reports.csv", 80)
     succeed(parent, "init study --reports reports.csv")
-    study = Study(parent / "study")
+    study = Terminal(parent / "study")
     study(sys.executable, "-m", "labelcurve.stages.prepare")
     rows = invented_rows(30, seed=1)
     write_csv(study / "texts.csv", ([row["text"]] for row in rows))

@@ -17,7 +17,7 @@ from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
 from labelcurve.scoring.predictions import Predictions, Truth
-from studies import Study
+from studies import Terminal
 
 FIXTURES = Path(__file__).parent / "fixtures"
 MODELS = FIXTURES / "models-1"
@@ -26,7 +26,7 @@ MODELS = FIXTURES / "models-1"
 @pytest.fixture
 def study(tmp_path):
     shutil.unpack_archive(FIXTURES / "study-1.zip", tmp_path)
-    return Study(tmp_path)
+    return Terminal(tmp_path)
 
 
 @pytest.mark.parametrize("model", ["linear", "guided", "cnn"])
@@ -70,7 +70,7 @@ def test_run_brings_a_stored_study_up_to_date_on_the_same_test_set(study):
 def test_a_stored_study_keeps_its_test_set_labels_models_and_open_batch(command, tmp_path):
     """One batch of ten is added, and second.xlsx is still out."""
     shutil.unpack_archive(FIXTURES / "study-1-batches.zip", tmp_path)
-    study = Study(tmp_path)
+    study = Terminal(tmp_path)
     study("git", "init")
     study.commit()
 

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 from labelcurve.storage import read_json
-from studies import REPOSITORY, Study
+from studies import REPOSITORY, Terminal
 
 SCRIPT = REPOSITORY / "examples/invent_reports.py"
 ARCHIVED = 2000
@@ -26,14 +26,14 @@ SMALLER = {
 def follow_tutorial(folder):
     """Returns the study, and what each command last printed."""
     page = (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8")
-    here, said = Study(folder), {}
+    here, said = Terminal(folder), {}
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
         if language == "yaml":
             (here / "rules/starter.yaml").write_text(block)
             continue
         for line in block.splitlines():
             if line.startswith("cd "):
-                here = Study(here / line.removeprefix("cd "))
+                here = Terminal(here / line.removeprefix("cd "))
                 here.set(SMALLER)
             else:
                 one_core = ["--jobs", "1"] * (line == "labelcurve run")

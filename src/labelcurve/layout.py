@@ -5,15 +5,22 @@ from pathlib import Path
 
 PARAMS = Path("params.yaml")
 INPUTS = Path("inputs")
+BATCH_TEXTS = INPUTS / "batches"
 LEDGER = Path("ledger")
 METRICS = Path("metrics")
 PLOTS = Path("plots")
 LOCAL = Path(".labelcurve")  # checkpoints, logs and run records: in neither git nor DVC
 
+OPENI = Path("data/raw/NLMCXR_reports.tgz")
 CORPUS = Path("data/prepared/corpus.jsonl")
 POOL = Path("data/prepared/pool.jsonl")
 ADDED = Path("data/prepared/added.jsonl")
 SPLIT = Path("data/prepared/split.npz")
+RULES = Path("data/rules")
+CROSSFIT = Path("data/crossfit")
+FINAL = Path("data/final")
+AUDIT = METRICS / "audit.json"
+FORECAST = METRICS / "forecast.json"
 
 
 def plan(model: str) -> Path:
@@ -37,12 +44,7 @@ def run_record(model: str, size: str) -> Path:
 
 
 def locate(root: Path, path: Path | str) -> Path:
-    """An input of the study in `root`.
-
-    A queued DVC experiment runs in a copy without the files that git ignores, so it reads the
-    original study's.
-    """
-    own, original = (
-        Path(folder, Path(path).expanduser()) for folder in (root, os.environ.get("DVC_ROOT", root))
-    )
-    return original if not own.exists() and original.exists() else own
+    """A study's input. A queued DVC experiment runs in a copy without the files git ignores."""
+    path = Path(path).expanduser()
+    original = Path(os.environ.get("DVC_ROOT", root), path)
+    return original if original.exists() and not (root / path).exists() else root / path

@@ -1,6 +1,7 @@
 """Strict settings. Each settings class stands beside the code that uses it."""
 
 import difflib
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,6 +30,11 @@ def read_params(path: Path) -> dict[str, Any]:
     return params
 
 
+def unknown_key(key: object, known: Iterable[str]) -> str:
+    near = difflib.get_close_matches(str(key), known, n=1)
+    return "unknown key" + (f"; did you mean {near[0]}?" if near else "")
+
+
 def parse_settings(kind: type[T], values: object, place: str) -> T:
     """Check `values` against `kind`. The error lists every fault under `place`, a params key."""
     try:
@@ -40,9 +46,21 @@ def parse_settings(kind: type[T], values: object, place: str) -> T:
             key = ".".join([place, *map(str, fault["loc"])])
             problem = fault["msg"].removeprefix("Value error, ")
             if fault["type"] == "extra_forbidden":
-                near = difflib.get_close_matches(str(fault["loc"][-1]), known, n=1)
-                problem = "unknown key" + (f"; did you mean {near[0]}?" if near else "")
+                problem = unknown_key(fault["loc"][-1], known)
             elif fault["type"] != "missing" and not isinstance(fault["input"], dict):
                 problem += f" (got {fault['input']!r})"
             faults.append(f"{key}: {problem}")
         raise UserError("\n".join(faults)) from error
+
+
+def gathered(steps: Iterable[Callable[[], T]]) -> list[T]:
+    """The result of each step, or one error with the faults of them all."""
+    results, faults = [], []
+    for step in steps:
+        try:
+            results.append(step())
+        except UserError as error:
+            faults += str(error).splitlines()
+    if faults:
+        raise UserError("\n".join(dict.fromkeys(faults)))
+    return results

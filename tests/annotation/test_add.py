@@ -4,10 +4,18 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from batches import LABELS, answered, hand_out, make_study, true_labels, write_csv, write_sheet
+from batches import (
+    LABELS,
+    add_labels,
+    answered,
+    hand_out,
+    make_study,
+    true_labels,
+    write_csv,
+    write_sheet,
+)
 
-from labelcurve.annotation.ledger import labelled_batches
-from labelcurve.annotation.take_back import add_labels
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.errors import UserError
 
@@ -20,6 +28,11 @@ def rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     make_study()
     return hand_out(6, random_share=1)
+
+
+def labelled_batches(label_names, sections):
+    training, test = Ledger(Path.cwd()).labelled(label_names, sections)
+    return training + test
 
 
 def recorded(label_names=LABELS):

@@ -4,12 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-from batches import LABELS, hand_out, make_study
+from batches import LABELS, add_labels, hand_out, make_study, read_ledger
 from label_studio_sdk.converter import Converter
 from label_studio_sdk.label_interface import LabelInterface
 
-from labelcurve.annotation.ledger import read_ledger
-from labelcurve.annotation.take_back import add_labels
 from labelcurve.errors import UserError
 
 NOTHING = dict.fromkeys(LABELS, 0)

@@ -6,18 +6,31 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from batches import LABELLED, LABELS, POOL, answered, hand_out, make_study, write_csv, write_sheet
+from batches import (
+    LABELLED,
+    LABELS,
+    POOL,
+    add_labels,
+    answered,
+    hand_out,
+    make_study,
+    read_ledger,
+    write_csv,
+    write_sheet,
+)
 
 from labelcurve import layout
 from labelcurve.annotation import hand_out as rounds
-from labelcurve.annotation.ledger import read_ledger
-from labelcurve.annotation.take_back import add_labels
+from labelcurve.annotation.hand_out import Request
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
 from labelcurve.errors import UserError
 from labelcurve.models import linear
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.stages import prepare
+from labelcurve.study.labelling import next_batch, pool_file
+from labelcurve.study.study import Study
 
 
 @pytest.fixture(autouse=True)
@@ -81,7 +94,7 @@ def test_test_batches_are_random_of_unseen_patients_and_never_train():
     assert not testing & {patient_of[name] for name in ids(hand_out(99, "rest.xlsx"))}
 
     add_labels(write_sheet("back.xlsx", answered(rows)))
-    prepare.main()
+    prepare.main(Study.open())
     split = Split.load(layout.SPLIT)
     assert split.tested[120:].sum() == 15
     assert not split.trainable[120:].any()
@@ -153,7 +166,7 @@ def test_a_full_disk_leaves_neither_a_batch_nor_a_file(monkeypatch, failing):
         raise OSError("No space left on device")
 
     make_study()
-    monkeypatch.setattr(rounds, failing, full)
+    monkeypatch.setattr(Ledger if failing == "open_batch" else rounds, failing, full)
     with pytest.raises(OSError, match="No space"):
         hand_out(name="batch.json")
     assert not read_ledger()
@@ -164,9 +177,12 @@ def test_warnings_name_a_pool_without_patients_and_a_file_that_git_would_take():
     make_study()
     subprocess.run(["git", "init", "--quiet"], check=True)
     Path(".gitignore").write_text("safe.xlsx")
-    assert "Warning" not in str(rounds.next_batch(rounds.pool_file(None), 5, Path("safe.xlsx")))
+    study = Study.open()
+    assert "Warning" not in str(
+        next_batch(study, Request(pool_file(study, None), 5, Path("safe.xlsx")))
+    )
     bare = ReportFile(path=write_csv("bare.csv", POOL, ["id", "text"]))
-    said = str(rounds.next_batch(bare, 5, Path("batch.xlsx")))
+    said = str(next_batch(study, Request(bare, 5, Path("batch.xlsx"))))
     assert "--patient" in said
     assert "git does not ignore batch.xlsx" in said
 

@@ -11,10 +11,11 @@ import labelcurve
 from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import SplitSettings, split_corpus
-from labelcurve.experiments.cross_fitting import outside_every_test
+from labelcurve.experiments.dataset import Dataset
 from labelcurve.experiments.held_out import HeldOut
 from labelcurve.scoring.thresholds import Goal
 from labelcurve.stages import crossfit, final
+from labelcurve.study.study import Study
 
 CORPUS = invented_corpus(400)
 
@@ -31,8 +32,8 @@ def run_final(folder, corpus, folds):
         split.save(layout.SPLIT)
         corpus.save(layout.CORPUS)
         picked(invented_corpus(20, seed=1)).save(layout.ADDED)
-        crossfit.main()
-        final.main()
+        crossfit.main(Study.open())
+        final.main(Study.open())
     return split
 
 
@@ -95,7 +96,7 @@ def test_a_test_patient_reaches_the_model_neither_labelled_nor_unlabelled():
     more = invented_corpus(600)
     more = replace(more, reports=tuple(replace(r, id=f"new-{r.id}") for r in more.reports))
     added, pool = picked(more.take(np.arange(0, 600, 2))), Corpus.unlabelled(more.reports)
-    labelled, unlabelled = outside_every_test(CORPUS, split, added, pool)
+    labelled, unlabelled = Dataset(CORPUS, split, pool).outside_every_test(added)
     tested = set(CORPUS.take(split.test_rows(0)).patients)
     assert set(labelled.patients) == set(unlabelled.patients) == set(more.patients) - tested
 

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 from contextlib import chdir
+from pathlib import Path
 
 import pytest
 from scored import invented_predictions, invented_truth, write_study
@@ -18,6 +19,8 @@ from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.settings import read_params
 from labelcurve.stages import evaluate, forecast
 from labelcurve.storage import read_json, write_json
+from labelcurve.study.forecasting import forecast_settings
+from labelcurve.study.study import Study
 
 SIZES = ("p005", "p010", "p020", "p050", "p100")
 SKILLS = {
@@ -34,9 +37,9 @@ def folder(tmp_path_factory):
     skills = {(m, size): s for m in SKILLS for size, s in zip(SIZES, SKILLS[m], strict=True)}
     with chdir(folder):
         for model in write_study(invented_truth(4000), skills):
-            evaluate.main(model)
-        write_json(forecast.AUDIT, AUDIT)
-        forecast.main()
+            evaluate.main(Study.open(), model)
+        write_json(layout.AUDIT, AUDIT)
+        forecast.main(Study.open())
     return folder
 
 
@@ -56,7 +59,7 @@ def printed(*arguments):
 
 
 def test_the_stage_answers_for_every_model_and_label(folder):
-    study = read_json(folder / forecast.FORECAST)
+    study = read_json(folder / layout.FORECAST)
     assert (study["model"], study["priority"]) == ("rising", ["common", "rare", "never"])
     assert len(study["curves"]) == 15
     common, _, never, *_ = study["curves"]
@@ -124,8 +127,8 @@ def test_unknown_names_are_refused_but_a_model_left_out_of_the_grid_is_not(ask):
         ask("rising", test_set="ward")
     params = {"grid": {"models": ["cnn"], "sizes": ["p100"]}, "forecast": {"model": "linear"}}
     with pytest.raises(UserError, match=r"forecast\.model"):
-        forecast.check_params(params)
-    forecast.check_params({**params, "models": {"linear": {}, "cnn": {}}})
+        forecast_settings(Study(Path.cwd(), params))
+    forecast_settings(Study(Path.cwd(), {**params, "models": {"linear": {}, "cnn": {}}}))
     assert "The grid has no linear model" in ask("rising", model="linear")["caveats"][0]
 
 
@@ -152,7 +155,7 @@ def test_a_grid_of_one_size_cannot_tell(folder):
 
 def test_the_command_repeats_the_stage_and_takes_flags(folder, monkeypatch):
     monkeypatch.chdir(folder)
-    assert json.loads(printed("--json")) == read_json(forecast.FORECAST)
+    assert json.loads(printed("--json")) == read_json(layout.FORECAST)
     first = json.loads(printed("--at", "800", "--json"))[0]
     assert (first["curve"], first["n"], len(first)) == ("clinic/rising/common", 800, 7)
     text = printed("--at", "9000", "--target", "0.95")
@@ -166,7 +169,7 @@ def test_a_clone_without_scores_shows_the_stored_answer(folder, tmp_path, monkey
     shutil.copytree(folder / layout.METRICS, tmp_path / layout.METRICS)
     shutil.copy(folder / layout.PARAMS, tmp_path)
     monkeypatch.chdir(tmp_path)
-    assert printed().startswith(read_json(forecast.FORECAST)["recommendation"])
+    assert printed().startswith(read_json(layout.FORECAST)["recommendation"])
     with pytest.raises(UserError, match=SCORES.name):
         printed("--target", "0.9")
 

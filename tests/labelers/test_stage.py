@@ -3,17 +3,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from invented import invented_corpus
+from invented import invented_corpus, valid_params
 
 from labelcurve import layout
-from labelcurve.corpus.corpus import Report
+from labelcurve.corpus.corpus import Corpus, Report
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.errors import UserError
-from labelcurve.labelers.from_file import answers_in_file, answers_of_rules
+from labelcurve.experiments.baseline import decisions_of
+from labelcurve.labelers.from_file import read_file_labeler
+from labelcurve.labelers.rule_labeler import RuleLabeler
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.scoring.baselines import Baseline
 from labelcurve.scoring.predictions import Truth
 from labelcurve.stages import rules
+from labelcurve.study.checks import check_params
+from labelcurve.study.study import Study
 
 REPORTS = [Report(name, name, "clinic", "", "") for name in ("7", "8")]
 
@@ -30,7 +34,7 @@ def test_the_stage_writes_what_scoring_reads(tmp_path, monkeypatch):
     blocks = {"a": {"set": "rules"}, "b": {"set": "chexpert"}, "c": {"file": "other.csv"}}
     layout.PARAMS.write_text(json.dumps({"rules": blocks}))
     for name, covered in {"a": [1, 1, 1], "b": [1, 1, 1], "c": [0, 0, 1]}.items():
-        rules.main(name)
+        rules.main(Study.open(), name)
         baseline = Baseline.load(Path(f"data/rules/{name}.npz"), truth, True)
         assert baseline.covered.tolist() == covered
         assert np.array_equal(baseline.present, truth.labels & baseline.covered)
@@ -38,20 +42,24 @@ def test_the_stage_writes_what_scoring_reads(tmp_path, monkeypatch):
 
 def test_chexperts_labels_merge_into_the_ten_unless_the_study_keeps_them_apart():
     text = "No consolidation. Possible pneumonia. Cardiomegaly. Normal mediastinum."
-    reports, labeler = [Report("1", "1", "clinic", text, "")], load_engine("chexpert")
+    reports, labeler = (Report("1", "1", "clinic", text, ""),), RuleLabeler(load_engine("chexpert"))
+
+    def decided(labels):
+        blank = np.zeros((1, len(labels)))
+        return [
+            each.tolist() for each in decisions_of(labeler, Corpus(reports, labels, blank, blank))
+        ]
+
     ten = ["consolidation_pneumonia", "enlarged_cardiomediastinum", "fracture", "hernia"]
-    merged = answers_of_rules(labeler, reports, ten)
-    assert merged.answers.tolist() == [[-1, 1, -2, -2]]
-    assert merged.covered.tolist() == [True, True, True, False]
-    apart = answers_of_rules(labeler, reports, ["enlarged_cardiomediastinum", "cardiomegaly"])
-    assert apart.answers.tolist() == [[0, 1]]
+    assert decided(ten) == [[True, True, True, False], [[-1, 1, -2, -2]]]
+    assert decided(["enlarged_cardiomediastinum", "cardiomegaly"])[1] == [[0, 1]]
 
 
 def test_a_file_is_joined_by_id_as_a_spreadsheet_saves_it(tmp_path):
     path = tmp_path / "other.csv"
     path.write_text("\ufeffnote;Nr;Rib Fracture;mass\nx;8.0;-1,0;\ny;9;1;1\nz;7;yes;0\n", "utf-8")
-    answers = answers_in_file(path, "Nr", REPORTS, ["mass", "rib_fracture"])
-    assert answers.answers.tolist() == [[0, 1], [-2, -1]]
+    labeler = read_file_labeler(path, "Nr", REPORTS, ["mass", "rib_fracture"])
+    assert labeler.apply(REPORTS).decisions.tolist() == [[0, 1], [-2, -1]]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +75,7 @@ def test_a_file_is_joined_by_id_as_a_spreadsheet_saves_it(tmp_path):
 def test_a_faulty_file_is_refused(tmp_path, content, message):
     (tmp_path / "other.csv").write_text(content)
     with pytest.raises(UserError, match=message):
-        answers_in_file(tmp_path / "other.csv", None, REPORTS, ["mass"])
+        read_file_labeler(tmp_path / "other.csv", None, REPORTS, ["mass"])
 
 
 @pytest.mark.parametrize(
@@ -76,10 +84,12 @@ def test_a_faulty_file_is_refused(tmp_path, content, message):
         (None, "give either `set`"),
         ({"set": "rules", "file": "x.csv"}, "give either `set`"),
         ({"sett": "rules"}, "did you mean set"),
-        ({"set": "absent.yaml"}, "no rule set absent.yaml"),
-        ({"file": "absent.csv"}, "no absent.csv"),
+        ({"set": "absent.yaml"}, "no rule set .*absent.yaml"),
+        ({"file": "absent.csv"}, "no .*absent.csv"),
     ],
 )
 def test_faulty_params_are_refused_before_anything_runs(block, message):
+    params = valid_params(rules={"mine": block})
+    params["grid"]["rules"] = ["mine"]
     with pytest.raises(UserError, match=f"rules.mine.*{message}"):
-        rules.check_params({"grid": {"rules": ["mine"]}, "rules": {"mine": block}})
+        check_params(Study(Path.cwd(), params))

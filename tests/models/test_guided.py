@@ -12,7 +12,7 @@ from labelcurve.corpus.corpus import Corpus, Report
 from labelcurve.corpus.sample import SampleSettings, draw_sample
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.errors import UserError
-from labelcurve.experiments.training_data import training_data
+from labelcurve.experiments.dataset import Dataset
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.labelers.rules.ruleset import read_rule_set
 from labelcurve.models import guided, linear
@@ -108,7 +108,7 @@ def test_it_sees_no_label_outside_its_sample_and_no_test_patient():
     draw = draw_sample(CORPUS, split.pool_rows(0), 20, 0, SampleSettings())
 
     def files(name, corpus, pool=UNLABELLED):
-        return saved(fitted(training_data(corpus, split, 0, draw, pool)), name)
+        return saved(fitted(Dataset(corpus, split, pool).training_data(0, draw)), name)
 
     inside = np.isin(np.arange(len(CORPUS)), draw.rows)[:, None]
     secret = [replace(report, text="Secret effusion.") for report in CORPUS.reports]

@@ -13,6 +13,7 @@ from labelcurve.report.pr_figures import PrFigures
 from labelcurve.report.results import Results
 from labelcurve.report.table import TextTable, markdown
 from labelcurve.stages import report
+from labelcurve.study.study import Study
 
 ODD_LABELS = ("</script>", "$x^$", "na", "007", "../up", "气胸", "a|b", "long_" * 30, NO_POSITIVES)
 
@@ -41,7 +42,7 @@ def test_odd_label_names_name_no_file_and_draw_without_a_warning(study):
     write_tables(study, models=("linear",), labels=ODD_LABELS, simulate={"enabled": True})
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        report.main()
+        report.main(Study.open())
     figures = ["1-micro-pr", "2-to-5-linear", "6-models", "7-positives"]
     assert set(written(study)) == {
         *(f"report/figures/figure-{name}.png" for name in figures),
@@ -57,12 +58,12 @@ def test_odd_label_names_name_no_file_and_draw_without_a_warning(study):
 def test_the_smallest_study_gives_equal_bytes_whatever_the_users_style(study):
     shape = {"labels": (NO_POSITIVES,), "sizes": {"p100": 19}, "labelers": (), "rounds": 0}
     write_tables(study, models=("linear",), **shape)
-    report.main()
+    report.main(Study.open())
     first = written(study)
     assert "report/figures/picking.png" not in first  # the table is there, but simulate is off
     (study / "report/figures/figure-2-to-5-dropped.png").touch()
     with matplotlib.rc_context({"font.size": 20, "axes.facecolor": "black"}):
-        report.main()
+        report.main(Study.open())
     assert written(study) == first
 
 
@@ -166,7 +167,7 @@ def test_a_damaged_table_is_named(study, damage):
     write_tables(study)
     (study / "metrics/scores.csv").write_text(damage)
     with pytest.raises(UserError, match=r"scores\.csv is missing or damaged"):
-        report.main()
+        report.main(Study.open())
 
 
 def test_a_model_without_scores_is_named(study):
@@ -176,7 +177,7 @@ def test_a_model_without_scores_is_named(study):
     params["models"]["rnn"] = {}
     (study / "params.yaml").write_text(json.dumps(params))
     with pytest.raises(UserError, match="no scores of rnn"):
-        report.main()
+        report.main(Study.open())
 
 
 def test_a_mistyped_key_is_refused():

@@ -14,6 +14,7 @@ from scored import invented_truth, score_study
 from labelcurve.report.page import render_page
 from labelcurve.report.results import Results
 from labelcurve.stages import forecast as forecast_stage
+from labelcurve.study.study import Study
 
 MARKUP = ("<script>", "</script><img src=x onerror=alert(1)>", '"><!--')
 QUIET = [
@@ -197,7 +198,7 @@ def test_it_shows_what_the_real_stages_write(browser, tmp_path, monkeypatch, set
     audit = json.loads((tmp_path / "metrics/audit.json").read_text())
     audit["sources"]["north"] |= {"random_sample": False, "label_origin": "rules"}
     (tmp_path / "metrics/audit.json").write_text(json.dumps(audit))
-    forecast_stage.main()
+    forecast_stage.main(Study.open())
     results = Results.load(tmp_path, ["linear"])
     (tmp_path / "index.html").write_text(render_page(results, setup), encoding="utf-8")
     with opened(browser, tmp_path / "index.html") as page:

@@ -12,6 +12,7 @@ from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.scoring.predictions import Predictions
 from labelcurve.stages import collect, evaluate
+from labelcurve.study.study import Study
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -116,8 +117,8 @@ def test_errors_are_counted_on_hedged_and_on_plain_mentions():
     predictions_of(TRUTH, [wrong_where_hedged, TRUTH.labels]).save(
         layout.predictions("cnn", "p100")
     )
-    evaluate.main("cnn")
-    collect.main()
+    evaluate.main(Study.open(), "cnn")
+    collect.main(Study.open())
     hedged, plain = (ANSWERS == -1)[NORTH].sum(), (ANSWERS >= 0)[NORTH].sum()
     assert read("hedging", test_set="north").iloc[:, 3:].to_numpy().tolist() == [
         ["hedged", hedged, hedged / 2, 0.5],
@@ -151,11 +152,11 @@ def test_a_narrower_grid_leaves_what_a_fresh_study_would(tmp_path, monkeypatch):
 
 def test_a_baseline_of_other_reports_is_refused():
     score_study(TRUTH, {("cnn", "p100"): 1}, BASELINES)
-    with np.load(collect.RULES / "ours.npz") as stored:
+    with np.load(layout.RULES / "ours.npz") as stored:
         arrays = {**stored, "keys": stored["keys"][::-1]}
-    np.savez(collect.RULES / "ours.npz", **arrays)
+    np.savez(layout.RULES / "ours.npz", **arrays)
     with pytest.raises(UserError, match=r"ours\.npz is of other reports"):
-        collect.main()
+        collect.main(Study.open())
 
 
 def test_a_mistyped_param_is_named():

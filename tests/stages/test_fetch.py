@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.stages import fetch
+from labelcurve.stages.fetch import main
+from labelcurve.study import openi_archive as fetch
+from labelcurve.study.study import Study
 
 CONTENT = b"an invented archive"
 
@@ -22,7 +25,7 @@ def offline_study(tmp_path, monkeypatch):
 
 
 def run(**settings):
-    fetch.fetch(fetch.settings_in({"fetch": settings}))
+    main(Study(Path.cwd(), {"fetch": settings}))
 
 
 @pytest.mark.parametrize("has_pip", [True, False])
@@ -41,7 +44,7 @@ def test_the_archive_comes_from_the_wheel(has_pip, monkeypatch):
             pytest.skip("this Python carries no pip")
         monkeypatch.setattr(importlib.util, "find_spec", lambda m: None if m == "pip" else find(m))
     run()
-    assert fetch.ARCHIVE.read_bytes() == CONTENT
+    assert layout.OPENI.read_bytes() == CONTENT
 
 
 def test_offline_says_how_to_bring_a_copy():
@@ -52,17 +55,17 @@ def test_offline_says_how_to_bring_a_copy():
 def test_the_users_copy_is_used_and_kept():
     Path("mine.tgz").write_bytes(CONTENT)
     run(archive="mine.tgz")
-    assert fetch.ARCHIVE.read_bytes() == Path("mine.tgz").read_bytes() == CONTENT
+    assert layout.OPENI.read_bytes() == Path("mine.tgz").read_bytes() == CONTENT
 
 
 def test_a_copy_at_the_outputs_own_path_is_kept_even_if_it_is_wrong():
-    fetch.ARCHIVE.parent.mkdir(parents=True)
-    fetch.ARCHIVE.write_bytes(CONTENT)
+    layout.OPENI.parent.mkdir(parents=True)
+    layout.OPENI.write_bytes(CONTENT)
     run()
-    fetch.ARCHIVE.write_bytes(b"something else")
+    layout.OPENI.write_bytes(b"something else")
     with pytest.raises(UserError, match="move away"):
         run()
-    assert fetch.ARCHIVE.read_bytes() == b"something else"
+    assert layout.OPENI.read_bytes() == b"something else"
 
 
 def test_a_damaged_or_missing_copy_is_refused():
@@ -71,4 +74,4 @@ def test_a_damaged_or_missing_copy_is_refused():
         run(archive="mine.tgz")
     with pytest.raises(UserError, match="there is no file"):
         run(archive="other.tgz")
-    assert Path("mine.tgz").exists() and not fetch.ARCHIVE.exists()
+    assert Path("mine.tgz").exists() and not layout.OPENI.exists()

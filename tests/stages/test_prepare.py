@@ -5,15 +5,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from invented import invented_corpus, invented_rows
+from invented import invented_corpus, invented_rows, valid_params
 
 from labelcurve import layout
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
 from labelcurve.errors import UserError
 from labelcurve.stages import prepare
+from labelcurve.study.checks import check_params
+from labelcurve.study.study import Study
 
-OUTPUTS = (layout.CORPUS, layout.POOL, layout.ADDED, layout.SPLIT, prepare.AUDIT)
+OUTPUTS = (layout.CORPUS, layout.POOL, layout.ADDED, layout.SPLIT, layout.AUDIT)
 
 
 @pytest.fixture(autouse=True)
@@ -30,8 +33,8 @@ def save(name, rows):
 
 
 def run(**params):
-    prepare.prepare(prepare.settings_in(params))
-    audit = json.loads(prepare.AUDIT.read_text())
+    prepare.main(Study(Path.cwd(), params))
+    audit = json.loads(layout.AUDIT.read_text())
     return Corpus.load(layout.CORPUS), Split.load(layout.SPLIT), audit
 
 
@@ -67,7 +70,7 @@ def test_a_rerun_gives_the_same_bytes_and_the_audit_nothing_private():
     first = [path.read_bytes() for path in OUTPUTS]
     run(**params)
     assert [path.read_bytes() for path in OUTPUTS] == first
-    audit = prepare.AUDIT.read_text()
+    audit = layout.AUDIT.read_text()
     assert "Repeated ids" in audit
     assert not any(word in audit for word in ("R0-", "P0-", "mm wide", "private"))
 
@@ -86,9 +89,9 @@ def test_labels_from_rounds_test_with_the_first_tested_source_or_stay_apart(monk
     reports = [
         replace(r, batch=1, given_split=s) for r, s in zip(batch.reports, sides, strict=True)
     ]
-    monkeypatch.setattr(
-        prepare, "labelled_batches", lambda *_: replace(batch, reports=tuple(reports))
-    )
+    batch = replace(batch, reports=tuple(reports))
+    by_purpose = batch.take(np.arange(2, 6)), batch.take(np.arange(2))
+    monkeypatch.setattr(Ledger, "labelled", lambda *_: by_purpose)
     sources = {
         "first": {"path": save("a.csv", invented_rows(20)), "test": "none"},
         "second": {"path": save("b.csv", invented_rows(20, 1))},
@@ -99,13 +102,17 @@ def test_labels_from_rounds_test_with_the_first_tested_source_or_stay_apart(monk
     assert np.array_equal(Corpus.load(layout.ADDED).labels, batch.labels[2:])
 
 
+def check(changes):
+    check_params(Study(Path.cwd(), valid_params(**changes)))
+
+
 def test_mistyped_params_are_listed_together():
     with pytest.raises(UserError, match=r"(?s)sources.s.test: must be a share.*did you mean folds"):
-        prepare.check_params({"sources": {"s": {"path": "a", "test": 50}}, "split": {"fold": 5}})
+        check({"sources": {"s": {"path": "a", "test": 50}}, "split": {"fold": 5}})
     with pytest.raises(UserError, match="each has `test: none`"):
-        prepare.check_params({"sources": {"s": {"path": "a", "test": "none"}}})
+        check({"sources": {"s": {"path": "a", "test": "none"}}})
     with pytest.raises(UserError, match="name at least one"):
-        prepare.check_params({})
+        check({"sources": None})
 
 
 def test_a_report_in_two_sources_does_not_train_where_the_other_tests_it():

@@ -4,17 +4,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from batches import LABELLED, answered, hand_out, make_study, write_sheet
+from batches import LABELLED, add_labels, answered, hand_out, make_study, write_sheet
 from invented import invented_corpus
 
 from labelcurve import layout
-from labelcurve.annotation.take_back import add_labels
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
+from labelcurve.experiments import replay
 from labelcurve.models import linear
 from labelcurve.scoring.precision import micro_by_test_set
 from labelcurve.scoring.predictions import Predictions
 from labelcurve.stages import prepare, rounds, sample, simulate, train
+from labelcurve.study.study import Study
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +38,7 @@ def trained_on(monkeypatch):
 
 def test_without_rounds_nothing_trains(trained_on):
     make_study()
-    rounds.main()
+    rounds.main(Study.open())
     assert Path("metrics/rounds.csv").read_text() == rounds.HEADER.replace(" ", ",") + "\n"
     assert not trained_on
 
@@ -45,12 +46,12 @@ def test_without_rounds_nothing_trains(trained_on):
 def test_rounds_start_at_the_curves_end_and_leave_its_data_alone():
     make_study(labelled=LABELLED[:40])
     curve_data = [path.read_bytes() for path in (layout.CORPUS, layout.POOL, layout.SPLIT)]
-    sample.main("p100")
-    train.main("linear", "p100")
+    sample.main(Study.open(), "p100")
+    train.main(Study.open(), "linear", "p100")
     for name in ("first.xlsx", "second.xlsx"):
         add_labels(write_sheet("back.xlsx", answered(hand_out(40, name))))
-    prepare.main()
-    rounds.main()
+    prepare.main(Study.open())
+    rounds.main(Study.open())
     assert curve_data == [path.read_bytes() for path in (layout.CORPUS, layout.POOL, layout.SPLIT)]
     micro = pd.read_csv("metrics/rounds.csv").query("label == 'micro'").set_index("round")
     curve = Predictions.load(layout.predictions("linear", "p100"))
@@ -67,7 +68,7 @@ def test_an_added_report_stays_out_of_the_fold_that_tests_its_patient(trained_on
     added = invented_corpus(1, seed=9)
     report = replace(added.reports[0], patient=LABELLED[0]["patient"], batch=1, chosen="picked")
     replace(added, reports=(report,)).save(layout.ADDED)
-    rounds.main()
+    rounds.main(Study.open())
     with_it = [{each.id for each in fit} for fit in trained_on if report in fit]
     assert len(with_it) == 2 * 2  # of three folds, at two repeats
     assert all(LABELLED[0]["id"] in fit for fit in with_it)
@@ -78,7 +79,7 @@ def test_the_simulation_gives_both_strategies_the_same_start_and_sizes(folds, tr
     make_study(folds=folds)
     with Path("params.yaml").open("a") as params:
         params.write("simulate: {repeats: 2, percents: [1, 2, 30, 100]}")
-    simulate.main()
+    simulate.main(Study.open())
     table = pd.read_csv("metrics/picking.csv")
     micro = table.pivot(index=["n_labelled", "repeat"], columns="strategy", values="micro_auc_pr")
     assert micro.shape == (3 * 2, 2)  # 1% and 2% are both the least size, two reports
@@ -95,5 +96,5 @@ def test_the_simulation_scores_as_linear_itself_does():
     corpus, rows = invented_corpus(80), np.arange(30)
     model = linear.Model(linear.Settings())
     model.fit(linear.TrainingData(corpus.take(rows), corpus.take(rows[:0])), linear.Context())
-    predict = simulate._Learner(corpus, linear.Settings()).fit(rows)
+    predict = replay._Learner(corpus, linear.Settings()).fit(rows)
     np.testing.assert_allclose(predict(corpus.texts), model.predict(corpus.texts), rtol=1e-5)

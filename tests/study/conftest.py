@@ -3,7 +3,7 @@ import shutil
 import pytest
 from filelock import FileLock
 
-from studies import REPOSITORY, Study, write_reports
+from studies import REPOSITORY, Terminal, write_reports
 
 SMALL = {
     "grid.models": ["linear", "cnn"],
@@ -19,8 +19,8 @@ SMALL = {
 def finished_study(tmp_path_factory, worker_id):
     """A committed study that holds its own source, as this repository does."""
     base = tmp_path_factory.getbasetemp()
-    shared = Study(base if worker_id == "master" else base.parent)
-    study = Study(shared / "finished")
+    shared = Terminal(base if worker_id == "master" else base.parent)
+    study = Terminal(shared / "finished")
     with FileLock(shared / "finished.lock"):
         if not study.folder.exists():
             reports = write_reports(shared / "reports.csv")

@@ -14,11 +14,13 @@ from typer.testing import CliRunner
 from labelcurve import layout
 from labelcurve.cli.main import app
 from labelcurve.errors import UserError
+from labelcurve.runner.dvc_adapter import open_revisions
 from labelcurve.scoring.predictions import Predictions, Truth
 from labelcurve.stages import collect, evaluate
 from labelcurve.study import compare
-from labelcurve.study.compare import compare_with
+from labelcurve.study.compare import compare_revisions
 from labelcurve.study.compare_view import markdown
+from labelcurve.study.study import Study
 
 TEST_SET = "a|b `x` <img src=x> @team $1$"
 TRUTH = invented_truth(test_sets=(TEST_SET,))
@@ -35,6 +37,11 @@ PIPELINE = """stages:
 """
 
 
+def compare_with(rev):
+    with open_revisions(Path.cwd(), rev) as revisions:
+        return compare_revisions(*revisions)
+
+
 def record():
     with Repo() as repo:
         repo.commit(force=True)
@@ -48,8 +55,8 @@ def rewrite(size, change):
 
 
 def rescore():
-    evaluate.main("linear")
-    collect.main()
+    evaluate.main(Study.open(), "linear")
+    collect.main(Study.open())
 
 
 def jitter(predictions):

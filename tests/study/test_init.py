@@ -8,7 +8,7 @@ from labelcurve.errors import UserError
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.settings import read_params
 from labelcurve.study.scaffold import init_study
-from studies import PLANTED, Study, write_reports
+from studies import PLANTED, Terminal, write_reports
 
 
 def init(tmp_path, count, **options):
@@ -33,7 +33,7 @@ def test_a_large_corpus_gets_a_frozen_test_set(tmp_path):
 
 def test_git_sees_no_report_even_when_a_file_is_left_in_the_study(tmp_path):
     init(tmp_path, 100)
-    study = Study(tmp_path / "study")
+    study = Terminal(tmp_path / "study")
     write_reports(study / "left here.csv")
     study.commit()
     assert PLANTED not in study("git", "log", "--all", "--patch")
@@ -78,8 +78,8 @@ def test_odd_names_stay_names_through_a_whole_run(tmp_path):
                 ),
             ]
         )
-    Study(tmp_path)("labelcurve", "init", "it's $(here)", "--reports", reports)
-    study = Study(tmp_path / "it's $(here)")
+    Terminal(tmp_path)("labelcurve", "init", "it's $(here)", "--reports", reports)
+    study = Terminal(tmp_path / "it's $(here)")
     study.set({"grid.models": ["guided"], "grid.sizes": ["p100"], "models.guided.repeats": 1})
     study("labelcurve", "run")
     assert "épanchement_pleural_yes" in (study / "metrics/curve.csv").read_text()

@@ -11,10 +11,11 @@ from dvc.repo import Repo
 from labelcurve import layout
 from labelcurve.models.classifier import model_names, model_settings
 from labelcurve.settings import read_params
-from labelcurve.stages import plan
 from labelcurve.study import fingerprint, pipeline
+from labelcurve.study.checks import check_params
 from labelcurve.study.profiles import apply_profile
 from labelcurve.study.scaffold import COPIED, init_example
+from labelcurve.study.study import Study
 from labelcurve.study.template import TEMPLATES
 from studies import REPOSITORY
 
@@ -29,8 +30,7 @@ runpy.run_module(f"labelcurve.stages.{sys.argv[0]}", run_name="__main__")
 
 
 def test_the_committed_pipeline_is_what_the_templates_give():
-    params = read_params(REPOSITORY / "params.yaml")
-    assert (REPOSITORY / "dvc.yaml").read_text() == pipeline.render_pipeline(REPOSITORY, params)
+    assert (REPOSITORY / "dvc.yaml").read_text() == pipeline.render_pipeline(Study.open(REPOSITORY))
     for target, template in COPIED.items():
         if target.startswith("plots/"):
             assert (REPOSITORY / target).read_bytes() == (TEMPLATES / template).read_bytes()
@@ -70,6 +70,8 @@ def test_an_upgrade_changes_the_fingerprints_of_only_the_models_whose_code_chang
         "models/neural/training.py": {"cnn", "rnn", "rcnn", "bert"},
         "labelers/rules/sets/rules.yaml": {"guided"},
         "scoring/bootstrap.py": set(),
+        "study/templates/study-readme.md": set(),
+        "study/scaffold.py": set(),
     }.items():
         before = prints()
         (package / file).write_text((package / file).read_text() + "\n# upgraded\n")
@@ -92,20 +94,19 @@ def test_the_written_model_settings_are_the_defaults(example):
 
 def test_an_edited_pipeline_is_left_alone(example):
     path = Path("dvc.yaml")
-    assert pipeline.refresh_pipeline(Path(), {**example, "share_text": True})
+    assert pipeline.refresh_pipeline(Study(Path.cwd(), {**example, "share_text": True}))
     assert "corpus.jsonl: {push: false}" not in path.read_text()
     path.write_text(edited := path.read_text() + "# mine\n")
-    assert not pipeline.refresh_pipeline(Path(), example)
+    assert not pipeline.refresh_pipeline(Study.open())
     assert path.read_text() == edited
 
 
 def test_the_paper_profile_is_valid_keeps_the_comments_and_applies_once(example):
-    assert 'models.bert.head: "cls"' in apply_profile("paper")
-    assert apply_profile("paper") == []
+    assert 'models.bert.head: "cls"' in apply_profile(Study.open(), "paper")
+    assert apply_profile(Study.open(), "paper") == []
     assert "# p020 is 20 percent" in layout.PARAMS.read_text()
     params = read_params(layout.PARAMS)
-    plan.check_outline(params)
-    plan._check_all(params)
+    check_params(Study.open())
     assert "biobert" in params["models"]["bert"]["name"]
     assert {block["repeats"] for block in params["models"].values()} == {5}
     assert {name: source["test"] for name, source in params["sources"].items()} == {

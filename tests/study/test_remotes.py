@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from studies import PLANTED, Study
+from studies import PLANTED, Terminal
 
 
 def free_ports(count):
@@ -65,7 +65,7 @@ def clone_of(study, folder):
     study("dvc", "push", "--all-commits", "--run-cache")
     study("git", "clone", "--quiet", ".", folder)
     shutil.copytree(study / "inputs", folder / "inputs", dirs_exist_ok=True)
-    return Study(folder)
+    return Terminal(folder)
 
 
 def files_with_planted_text(folder):

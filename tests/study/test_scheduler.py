@@ -2,10 +2,14 @@ import threading
 
 import pytest
 
+from labelcurve import layout
 from labelcurve.errors import UserError
+from labelcurve.models.classifier import model_needs
 from labelcurve.runner import local_runner
 from labelcurve.runner.effort import Effort
 from labelcurve.runner.scheduler import Scheduler
+from labelcurve.storage import write_json
+from labelcurve.study.study import Study
 
 TRAINING = [
     f"train@{model}-{size}" for model in ("cnn", "bert", "linear") for size in ("p010", "p100")
@@ -34,52 +38,62 @@ class Recorder:
     finished = dropped = finish = write = started
 
 
-def schedule(recorder, stale, later=UPSTREAM, runner=None):
+@pytest.fixture(scope="module")
+def planned(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("study"), {})
+    for model in ("linear", "cnn", "bert"):
+        write_json(study / layout.plan(model), {"needs": vars(model_needs(model))})
+    return study
+
+
+def schedule(study, recorder, stale, later=UPSTREAM, runner=None):
     recorder.stale_at_start, recorder.is_stale = stale, {*stale, *later}.__contains__
-    effort = Effort({"models": {"linear": {}, "cnn": {}, "bert": {}}})
+    effort = Effort(study)
     Scheduler(recorder, effort.order, lambda _: runner or recorder, recorder).run()
     return recorder.ran
 
 
-def test_linear_goes_first_and_then_the_longest():
-    assert [stage.removeprefix("train@") for stage in schedule(Recorder(), {"prepare"})] == [
+def test_linear_goes_first_and_then_the_longest(planned):
+    assert [
+        stage.removeprefix("train@") for stage in schedule(planned, Recorder(), {"prepare"})
+    ] == [
         *("prepare", "linear-p010", "linear-p100", "bert-p100", "bert-p010"),
         *("cnn-p100", "cnn-p010", "collect"),
     ]
 
 
-def test_stages_run_side_by_side():
+def test_stages_run_side_by_side(planned):
     pair = threading.Barrier(2, timeout=30)
     recorder = Recorder(2, lambda stage: stage in TRAINING and pair.wait())
-    assert schedule(recorder, set(TRAINING))[-1] == "collect"
+    assert schedule(planned, recorder, set(TRAINING))[-1] == "collect"
 
 
-def test_a_stage_that_rebuilds_the_same_bytes_starts_nothing_after_it():
-    assert schedule(Recorder(), {"prepare"}, later=()) == ["prepare"]
+def test_a_stage_that_rebuilds_the_same_bytes_starts_nothing_after_it(planned):
+    assert schedule(planned, Recorder(), {"prepare"}, later=()) == ["prepare"]
 
 
-def test_a_failure_is_told_once_and_spares_the_other_stages():
+def test_a_failure_is_told_once_and_spares_the_other_stages(planned):
     def fail_bert(stage):
         if "bert" in stage:
             raise UserError("no weights")
 
     recorder = Recorder(work=fail_bert)
     with pytest.raises(UserError) as failure:
-        schedule(recorder, {"prepare"})
+        schedule(planned, recorder, {"prepare"})
     assert str(failure.value) == "no weights (in train@bert-p100, train@bert-p010)"
     assert set(recorder.ran) == {"prepare", *(s for s in TRAINING if "bert" not in s)}
 
 
-def test_networks_are_spread_over_the_gpus(monkeypatch):
+def test_networks_are_spread_over_the_gpus(planned, monkeypatch):
     together, given = threading.Barrier(5, timeout=30), {}
 
-    def execute(stage, command, stop, variables):
+    def execute(study, stage, command, stop, variables):
         given[stage] = variables.get("CUDA_VISIBLE_DEVICES")
         together.wait()
 
     monkeypatch.setattr(local_runner, "execute", execute)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,3")
-    runner = local_runner.LocalRunner(5, local_runner.visible_gpus())
-    schedule(Recorder(), set(TRAINING[:5]), later=(), runner=runner)
+    runner = local_runner.LocalRunner(planned, 5, local_runner.visible_gpus())
+    schedule(planned, Recorder(), set(TRAINING[:5]), later=(), runner=runner)
     assert given.pop("train@linear-p010") is None
     assert sorted(given.values()) == ["2", "2", "3", "3"]

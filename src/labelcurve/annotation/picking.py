@@ -1,7 +1,7 @@
 """Choose the reports that are most worth an expert's time. docs/labelling.md gives the method."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
 from labelcurve.corpus.corpus import Corpus, Report, Rows
 from labelcurve.corpus.split import patient_positions
-from labelcurve.models.classifier import Probabilities
+from labelcurve.models.classifier import Predict
 
 RANDOM_SHARE = 0.1
 SHORTLIST = 4000  # reports kept, beyond those asked for, while the pool streams by
@@ -18,7 +18,6 @@ SHORTLIST_A_LABEL = 200
 STEM = 6  # letters of each word of a label's name that a report must hold
 
 Batches = Iterable[Sequence[Report]]
-Predict = Callable[[Sequence[str]], Probabilities]
 Worth = NDArray[np.float32]  # a row a report and a column a label
 
 
@@ -79,6 +78,13 @@ def pick(
     rows = _varied([shortlist[row].text for row in free], worth[free], count - len(drawn))
     picked = [replace(shortlist[free[row]], chosen="picked") for row in rows]
     return shuffled(drawn + picked, f"{salt} order")  # another salt, or the drawn would come first
+
+
+def pick_unread(
+    reports: Sequence[Report], predict: Predict, labelled: Corpus, count: int, salt: str
+) -> list[Report]:
+    """`pick` from those of `reports` whose text is not labelled yet."""
+    return pick(new_texts([reports], labelled.texts), predict, labelled, count, salt)
 
 
 def _worth(texts: Sequence[str], predict: Predict, labelled: Corpus) -> Worth:

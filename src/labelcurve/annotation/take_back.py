@@ -7,7 +7,7 @@ from pathlib import Path
 
 from labelcurve import layout
 from labelcurve.annotation.label_studio import CHOICES, is_export, read_export
-from labelcurve.annotation.ledger import Batch, ledger_lock, read_ledger
+from labelcurve.annotation.ledger import Batch, Ledger
 from labelcurve.annotation.returned import KEY, TEXT, ReturnedRow
 from labelcurve.annotation.worksheet import OTHERS, answer_sheets, read_worksheet
 from labelcurve.corpus.counts import counted
@@ -29,19 +29,19 @@ class _Mark:
     place: str
 
 
-def add_labels(path: Path, replace: bool = False) -> list[str]:
+def add_labels(ledger: Ledger, path: Path, replace: bool = False) -> list[str]:
     """Record the answers in a worksheet or a Label Studio export, and say what changed."""
-    if not read_ledger():
+    if not ledger.batches():
         raise UserError(
             f"There is no batch in {layout.LEDGER}/. Go to the study in which `labelcurve next` "
             f"wrote {path}. Labels from elsewhere belong under `sources` in params.yaml."
         )
-    with ledger_lock():
-        batches = read_ledger()
+    with ledger.locked():
+        batches = ledger.batches()
         label_names = list(dict.fromkeys(name for each in batches for name in each.label_names))
         tables = _tables(path, label_names)
         faults = Faults()
-        readings = _match(_answers(tables, label_names, faults), batches, faults)
+        readings = _match(_answers(tables, label_names, faults), ledger, batches, faults)
         changes = _changes(readings, replace, faults)
         try:
             faults.raise_any()
@@ -58,7 +58,7 @@ def add_labels(path: Path, replace: bool = False) -> list[str]:
             else:
                 labels[change.label] = 1 if change.cell == Cell.POSITIVE else 0
         for batch in _batches_of(changes):
-            batch.save()
+            ledger.save(batch)
     lines = [_progress(batch, readings, changes) for batch in _batches_of(readings)]
     asked = dict.fromkeys(name for batch in _batches_of(readings) for name in batch.label_names)
     for where, table in tables.items():
@@ -101,7 +101,9 @@ def _gist(text: str) -> str:
     return re.sub("[^a-z0-9]", "", text.lower())
 
 
-def _match(answers: Iterable[ReturnedRow], batches: Sequence[Batch], faults: Faults) -> list[_Mark]:
+def _match(
+    answers: Iterable[ReturnedRow], ledger: Ledger, batches: Sequence[Batch], faults: Faults
+) -> list[_Mark]:
     """One reading for each answered cell of a known report."""
     batch_of = {key: batch for batch in batches for key in batch.reports}
     gists: dict[int, dict[str, str]] = {}
@@ -116,7 +118,7 @@ def _match(answers: Iterable[ReturnedRow], batches: Sequence[Batch], faults: Fau
             )
             continue
         if batch.number not in gists:
-            gists[batch.number] = {r.key: _gist(r.raw) for r in batch.read_reports()}
+            gists[batch.number] = {r.key: _gist(r.raw) for r in ledger.reports_of(batch)}
         own, returned = gists[batch.number], _gist(answer.text)
         if returned and returned != own[answer.key] and returned in own.values():
             faults.add(

@@ -11,6 +11,7 @@ def add(
     ] = False,
 ) -> None:
     """Take the labels of a batch back into the study."""
+    from labelcurve.annotation.ledger import Ledger
     from labelcurve.annotation.take_back import add_labels
 
-    typer.echo("\n".join(add_labels(file, replace)))
+    typer.echo("\n".join(add_labels(Ledger(Path.cwd()), file, replace)))

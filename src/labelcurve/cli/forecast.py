@@ -51,6 +51,8 @@ def forecast(
     if curves is not None:
         typer.echo(file_output(curves, given, at, as_json))
         return
-    from labelcurve.stages.forecast import current_forecast
+    from labelcurve.study.forecasting import current_forecast
+    from labelcurve.study.study import Study
 
-    typer.echo(study_output(*current_forecast(given, refit=at is not None), given, at, as_json))
+    current = current_forecast(Study.open(), given, refit=at is not None)
+    typer.echo(study_output(*current, given, at, as_json))

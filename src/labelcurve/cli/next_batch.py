@@ -34,12 +34,16 @@ def next_batch(
     format: options.Format = None,
 ) -> None:
     """Pick the reports most worth an expert's time, and write them out for labelling."""
-    from labelcurve.annotation import hand_out as rounds
+    from labelcurve.annotation.hand_out import Request
+    from labelcurve.study import labelling
+    from labelcurve.study.study import Study
 
-    file = rounds.pool_file(pool)
+    study = Study.open()
+    file = labelling.pool_file(study, pool)
     named = {"text": text, "id": id, "patient": patient, "format": format}
     given = file.model_dump(exclude={"path"}) | {
         key: value for key, value in named.items() if value is not None
     }
     file = options.from_options(type(file), file.path, **given)
-    typer.echo("\n".join(rounds.next_batch(file, count, output, purpose.value, random_share)))
+    request = Request(file, count, output, purpose.value, random_share)
+    typer.echo("\n".join(labelling.next_batch(study, request)))

@@ -16,5 +16,6 @@ def run(
 ) -> None:
     """Run the study's stale stages side by side; the result is what `dvc repro` gives."""
     from labelcurve.runner.run import run_study
+    from labelcurve.study.study import Study
 
-    run_study(jobs, ray, gpu_share)
+    run_study(Study.open(), jobs, ray, gpu_share)

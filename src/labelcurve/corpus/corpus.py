@@ -70,6 +70,10 @@ class Corpus:
     def patients(self) -> list[str]:
         return [report.patient for report in self.reports]
 
+    @property
+    def chosen_at_random(self) -> Flags:
+        return np.array([report.chosen == "random" for report in self.reports], dtype=bool)
+
     def take(self, rows: Rows) -> "Corpus":
         reports = tuple(self.reports[row] for row in rows)
         return Corpus(reports, self.label_names, self.labels[rows], self.mask[rows])

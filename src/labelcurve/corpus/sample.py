@@ -75,8 +75,7 @@ def draw_samples(
     corpus: Corpus, split: Split, size: str, settings: SampleSettings, repeats: int = DRAWS
 ) -> dict[tuple[int, int], Draw]:
     """The draws of one size by (fold, repeat), from randomly chosen reports alone."""
-    at_random = np.array([report.chosen == "random" for report in corpus.reports])
-    draws = {}
+    at_random, draws = corpus.chosen_at_random, {}
     for fold in range(split.folds):
         pool = split.pool_rows(fold)
         pool = pool[at_random[pool]]

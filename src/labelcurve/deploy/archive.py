@@ -12,6 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 from rich.console import Console
 from rich.progress import Progress, TextColumn, TimeElapsedColumn
@@ -19,10 +20,11 @@ from rich.progress import Progress, TextColumn, TimeElapsedColumn
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted
 from labelcurve.deploy.csv_cells import as_text
+from labelcurve.deploy.loading import Loaded, load_labeler
 from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.deploy.resumable import resumable_csv
-from labelcurve.deploy.row_makers import RowMaker, row_maker
 from labelcurve.errors import UserError
+from labelcurve.labelers.labeler import UNMENTIONED, Labeler
 from labelcurve.parent import end_with
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.tables.files import existing
@@ -31,8 +33,7 @@ from labelcurve.readers.unlabelled import read_reports
 BATCHES_WORTH_PROCESSES = 5
 REPORT_EVERY = 20_000  # where there is no terminal to redraw
 
-Chunk = Sequence[tuple[str, str]]  # id and text
-_maker: RowMaker  # in a worker process
+_labeler: Labeler  # in a worker process
 
 
 def label_reports(
@@ -43,17 +44,17 @@ def label_reports(
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise UserError(f"The output is a CSV file, so its name must end in .csv (got {output}).")
     refuse_overwriting(output, [source], "the file of reports itself")
-    make = partial(row_maker, model, explain, parser)
-    maker = make()
-    refuse_overwriting(output, maker.files, "the model")
+    load = partial(load_labeler, model, explain, parser)
+    labeler, files, identity, one_core = load()
+    refuse_overwriting(output, files, "the model")
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     batches = _warning_of_empty(read_reports(file), console)
     first = list(islice(batches, 1))
-    for warning in maker.warnings([report.raw for batch in first for report in batch]):
+    for warning in labeler.caveats(first[0] if first else []):
         console.print(f"Warning: {warning}")
     counter = TextColumn("{task.completed:,.0f} reports labelled")
     with (
-        resumable_csv(output, _job(file, source, maker)) as table,
+        resumable_csv(output, _job(file, source, identity)) as table,
         Progress(
             counter,
             TimeElapsedColumn(),
@@ -65,9 +66,10 @@ def label_reports(
         if table.rows:
             console.print(f"Resuming after {table.rows - 1:,} reports.")
         else:
-            table.append([["id", *maker.columns]])
+            table.append([["id", *labeler.label_names, *labeler.detail_names]])
         task = progress.add_task("", total=None, completed=table.rows - 1)
-        for rows in _labelled(_skip(chain(first, batches), table.rows - 1), maker, make):
+        left = _skip(chain(first, batches), table.rows - 1)
+        for rows in _labelled(left, labeler, load, cpu_count() if one_core else 1):
             table.append(rows)
             progress.advance(task, len(rows))
             if not console.is_terminal and (table.rows - 1) % REPORT_EVERY < len(rows):
@@ -85,36 +87,37 @@ def _warning_of_empty(batches: Iterator[list[Report]], console: Console) -> Iter
         console.print(f"Warning: {counted(empty, 'row')} had no text. Disregard the labels there.")
 
 
-def _job(file: ReportFile, source: Path, maker: RowMaker) -> str:
-    job = hashlib.sha256(f"{file!r} {maker.identity}".encode())
+def _job(file: ReportFile, source: Path, identity: str) -> str:
+    job = hashlib.sha256(f"{file!r} {identity}".encode())
     for each in sorted(source.rglob("*")) if source.is_dir() else [source]:
         job.update(os.fsencode(f"{each} {each.stat().st_size} {each.stat().st_mtime_ns}"))
     return job.hexdigest()
 
 
-def _skip(batches: Iterator[list[Report]], count: int) -> Iterator[Chunk]:
+def _skip(batches: Iterator[list[Report]], count: int) -> Iterator[list[Report]]:
     for batch in batches:
         if rest := batch[count:]:
-            yield [(report.id, report.raw) for report in rest]
+            yield rest
         count = max(0, count - len(batch))
 
 
-def _rows(maker: RowMaker, batch: Chunk) -> list[list[object]]:
-    ids, texts = zip(*batch, strict=True)
-    return [[as_text(name), *cells] for name, cells in zip(ids, maker.rows(texts), strict=True)]
+def _rows(labeler: Labeler, reports: Sequence[Report]) -> list[list[object]]:
+    output = labeler.apply(reports)
+    cells = np.where(output.decisions == UNMENTIONED, "", output.decisions.astype(str)).tolist()
+    rows = zip(reports, cells, output.details, strict=True)
+    return [[as_text(report.id), *row, *map(as_text, details)] for report, row, details in rows]
 
 
 def _labelled(
-    batches: Iterator[Chunk], maker: RowMaker, make: Callable[[], RowMaker]
+    batches: Iterator[list[Report]], labeler: Labeler, load: Callable[[], Loaded], cores: int
 ) -> Iterator[list[list[object]]]:
-    cores = cpu_count() if maker.one_core else 1
     for batch in islice(batches, BATCHES_WORTH_PROCESSES if cores > 1 else None):
-        yield _rows(maker, batch)
+        yield _rows(labeler, batch)
     # Unlike the standard library's, these workers do not run the caller's script again.
     workers = ProcessPoolExecutor(
         cores,
         initializer=_start_worker,
-        initargs=(make, os.getpid()),
+        initargs=(load, os.getpid()),
         env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
     pending: deque[Any] = deque()
@@ -147,12 +150,12 @@ def _ctrl_c_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def _start_worker(make: Callable[[], RowMaker], parent: int) -> None:
-    global _maker
+def _start_worker(load: Callable[[], Loaded], parent: int) -> None:
+    global _labeler
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with(parent)
-    _maker = make()
+    _labeler = load().labeler
 
 
-def _work(batch: Chunk) -> list[list[object]]:
-    return _rows(_maker, batch)
+def _work(batch: Sequence[Report]) -> list[list[object]]:
+    return _rows(_labeler, batch)

@@ -1,4 +1,4 @@
-"""The model to deploy: a classifier with its cleaning, calibration and thresholds."""
+"""The Labeler to deploy: a classifier with its cleaning, calibration and thresholds."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.errors import UserError
+from labelcurve.labelers.labeler import LabelerOutput
 from labelcurve.models.classifier import Classifier, load_model
 from labelcurve.scoring.calibration import Lines, calibrated
 from labelcurve.scoring.thresholds import Threshold
@@ -40,8 +42,16 @@ class DeployedModel:
         ]
 
     @property
-    def columns(self) -> list[str]:
-        return [*self.label_names, *(f"{label}_probability" for label in self.label_names)]
+    def detail_names(self) -> list[str]:
+        return [f"{label}_probability" for label in self.label_names]
+
+    def apply(self, reports: Sequence[Report]) -> LabelerOutput:
+        scores = self.probabilities(report.raw for report in reports)
+        shown = [[f"{score:.4f}" for score in row] for row in scores.tolist()]
+        return LabelerOutput(scores, self.decisions(scores).astype(np.int8), shown)
+
+    def caveats(self, reports: Sequence[Report]) -> Sequence[str]:
+        return self.warnings
 
     def probabilities(self, raw_texts: Iterable[str]) -> NDArray[np.float64]:
         texts = [clean(raw, self.sections) for raw in raw_texts]
@@ -57,7 +67,8 @@ class DeployedModel:
         series = pd.Series(texts if isinstance(texts, str | pd.Series) else list(texts))
         probabilities = self.probabilities(series.astype("string").fillna(""))
         columns = [*self.decisions(probabilities).T, *probabilities.T]
-        return pd.DataFrame(dict(zip(self.columns, columns, strict=True)), index=series.index)
+        names = [*self.label_names, *self.detail_names]
+        return pd.DataFrame(dict(zip(names, columns, strict=True)), index=series.index)
 
     def save(self, path: Path) -> None:
         labels = [

@@ -1,47 +1,25 @@
-"""One training of a model on a draw, and its predictions for the reports that the fold tests."""
+"""A whole learning curve in memory."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable
 
-import numpy as np
+import pandas as pd
 
-from labelcurve.corpus.corpus import Corpus
-from labelcurve.corpus.sample import DRAWS, Draw
-from labelcurve.corpus.split import Split
-from labelcurve.experiments.training_data import training_data
-from labelcurve.models.classifier import Classifier, Context, ModelSettings, new_model
-from labelcurve.scoring.predictions import Predictions, Run, Truth
+from labelcurve.corpus.sample import draw_samples
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
+from labelcurve.experiments.training import train_draws
+from labelcurve.scoring.bootstrap import auc_pr_by_name
+from labelcurve.scoring.estimate import AVERAGES
 
 
-@dataclass(frozen=True)
-class Trainer:
-    model: str
-    settings: ModelSettings
-    corpus: Corpus
-    split: Split
-    pool: Corpus
-    device: str = "auto"
-
-    def train(
-        self, fold: int, repeat: int, draw: Draw, checkpoints: Path | None = None
-    ) -> tuple[Classifier, Run]:
-        pool = self.pool if self.settings.reads_unlabelled else None
-        data = training_data(self.corpus, self.split, fold, draw, pool)
-        classifier = new_model(self.model, self.settings)
-        classifier.fit(data, Context(fold * DRAWS + repeat, self.device, checkpoints))
-        tested = self.corpus.take(self.split.test_rows(fold))
-        scores = classifier.predict(tested.texts + data.validation.texts)
-        return classifier, Run(
-            fold=fold,
-            repeat=repeat,
-            n_labelled=len(draw.rows),
-            positives=self.corpus.labels[draw.rows].sum(axis=0),
-            test_scores=scores[: len(tested)],
-            validation_keys=np.array([report.key for report in data.validation.reports]),
-            validation_scores=scores[len(tested) :],
-        )
-
-    def predictions(self, runs: Sequence[Run]) -> Predictions:
-        pools = [len(self.split.pool_rows(fold)) for fold in range(self.split.folds)]
-        return Predictions(Truth.of(self.corpus, self.split), float(np.mean(pools)), runs)
+def curve_scores(recipe: Recipe, dataset: Dataset, sizes: Iterable[str]) -> pd.DataFrame:
+    """AUC-PR for each size, repeat and label, and for the averages."""
+    corpus, rows = dataset.corpus, []
+    for size in sizes:
+        draws = draw_samples(corpus, dataset.split, size, recipe.sample, recipe.settings.repeats)
+        predictions = train_draws(recipe, dataset, draws)
+        for repeat, scores in enumerate(predictions.scores()):
+            by_name = auc_pr_by_name(predictions.truth.labels, scores, predictions.truth.mask)
+            named = zip([*corpus.label_names, *AVERAGES], by_name, strict=True)
+            rows += [(name, predictions.n_labelled, repeat, score) for name, score in named]
+    return pd.DataFrame(rows, columns=["curve", "n", "repeat", "score"])

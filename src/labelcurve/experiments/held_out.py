@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Corpus, Flags, Rows
-from labelcurve.experiments.cross_fitting import chosen_at_random
 from labelcurve.scoring.calibration import Lines, calibrated, fit_calibration
 from labelcurve.scoring.thresholds import Goal, Threshold, choose_threshold
 
@@ -22,7 +21,7 @@ class HeldOut:
 
     def settle(self, goal: Goal, rows: Flags | bool = True) -> tuple[Lines, Sequence[Threshold]]:
         """Calibration and thresholds from the randomly chosen reports among `rows`."""
-        mask = self.corpus.mask & (chosen_at_random(self.corpus) & rows)[:, None]
+        mask = self.corpus.mask & (self.corpus.chosen_at_random & rows)[:, None]
         lines = fit_calibration(self.corpus.labels, self.scores, mask)
         columns = zip(self.corpus.labels.T, calibrated(self.scores, lines).T, mask.T, strict=True)
         return lines, [choose_threshold(y[known], p[known], goal) for y, p, known in columns]

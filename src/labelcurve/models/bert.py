@@ -10,6 +10,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from labelcurve.corpus.corpus import Corpus
+from labelcurve.models.classifier import Needs
 from labelcurve.models.neural.batches import SENTENCE_ENDS, Windows, cut_windows
 from labelcurve.models.neural.devices import cpu_has
 from labelcurve.models.neural.fast_bert import packed_states, with_int8_encoder
@@ -28,6 +29,8 @@ HEAD_GAIN = 8
 
 
 class Settings(TrainingSettings):
+    needs = Needs(seconds=120, gpu=True)
+
     name: str = Field("sentence-transformers/all-MiniLM-L6-v2", min_length=1)
     head: Literal["tokens", "cls"] = "tokens"
     lowercase: bool | None = None  # None leaves it to the model's tokenizer
@@ -41,11 +44,11 @@ class Settings(TrainingSettings):
     min_updates: int = Field(60, ge=0)
 
     def files(self) -> list[Path]:
-        folder = Path(self.name).expanduser()
+        folder = self.root / Path(self.name).expanduser()
         return [folder] if folder.is_dir() else []
 
     def check_ready(self) -> None:
-        find_encoder(self.name)
+        find_encoder(self.name, self.root)
 
 
 class FineTuned(Network):
@@ -93,7 +96,8 @@ class Model(NeuralModel[Settings]):
     _int8_network: Network | None = None
 
     def start(self, training: Corpus) -> Network:
-        encoder, self.tokenizer = read_encoder(self.settings.name, self.settings.lowercase)
+        settings = self.settings
+        encoder, self.tokenizer = read_encoder(settings.name, settings.lowercase, settings.root)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self._int8_network = None

@@ -1,8 +1,8 @@
 """What every model does. `models/NAME.py` defines `Settings` and `Model`."""
 
 import importlib
-import re
-from collections.abc import Sequence
+import pkgutil
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -10,7 +10,7 @@ from typing import ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sample import DRAWS
@@ -18,12 +18,26 @@ from labelcurve.errors import UserError
 from labelcurve.settings import StrictSettings, parse_settings
 
 Probabilities = NDArray[np.float32]
+Predict = Callable[[Sequence[str]], Probabilities]
+
+
+@dataclass(frozen=True)
+class Needs:
+    seconds: float  # roughly, for one training on a thousand reports on one core
+    gpu: bool = False  # it runs on one if there is one, and otherwise uses every core
+    unlabelled: bool = False  # it learns from unlabelled reports too
 
 
 class ModelSettings(StrictSettings):
-    reads_unlabelled: ClassVar[bool] = False
+    needs: ClassVar[Needs]
 
     repeats: int = Field(1, ge=1, le=DRAWS)
+    _root: Path = PrivateAttr(Path())  # private, or a saved model would name this machine's folder
+
+    @property
+    def root(self) -> Path:
+        """The folder that relative paths in these settings start from."""
+        return self._root
 
     def files(self) -> list[Path]:
         """The local files and folders that training reads; a change in one retrains the model."""
@@ -62,8 +76,8 @@ class Classifier(Protocol):
 
 def model_names() -> list[str]:
     """Found without importing any, so that one model's libraries never slow another."""
-    files = sorted(Path(__file__).parent.glob("*.py"))
-    return [file.stem for file in files if re.search(rb"(?m)^class Model\b", file.read_bytes())]
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
+    return [each.name for each in modules if not each.ispkg and each.name != Path(__file__).stem]
 
 
 def _module(name: str) -> ModuleType:
@@ -72,16 +86,19 @@ def _module(name: str) -> ModuleType:
     return importlib.import_module(f"labelcurve.models.{name}")
 
 
-def model_settings(name: str, values: object) -> ModelSettings:
+def model_settings(name: str, values: object, root: Path = Path()) -> ModelSettings:
     settings: ModelSettings = parse_settings(_module(name).Settings, values, f"models.{name}")
+    settings._root = root
     return settings
 
 
+def model_needs(name: str) -> Needs:
+    return _module(name).Settings.needs
+
+
 def new_model(name: str, settings: ModelSettings) -> Classifier:
-    model: Classifier = _module(name).Model(settings)
-    return model
+    return _module(name).Model(settings)
 
 
 def load_model(name: str, folder: Path) -> Classifier:
-    model: Classifier = _module(name).Model.load(folder)
-    return model
+    return _module(name).Model.load(folder)

@@ -4,11 +4,14 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
+from labelcurve.models.classifier import Needs
 from labelcurve.models.neural.network import Network, highest_tokens
 from labelcurve.models.neural.words import PADDING, WordModel, WordSettings, word_embedding
 
 
 class Settings(WordSettings):
+    needs = Needs(seconds=15, gpu=True)
+
     filters: int = Field(128, ge=1)
     kernel_sizes: tuple[PositiveInt, ...] = Field((3, 4, 5), min_length=1)
     learning_rate: float = Field(2e-3, gt=0, le=1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, takewhile
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -14,9 +14,9 @@ from labelcurve.corpus.corpus import Corpus, Flags, Rows
 from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.engine import RuleEngine, load_engine
-from labelcurve.labelers.rules.ruleset import rule_files
+from labelcurve.labelers.rules.ruleset import rule_files, rule_set_in
 from labelcurve.models import linear
-from labelcurve.models.classifier import Context, ModelSettings, Probabilities, TrainingData
+from labelcurve.models.classifier import Context, ModelSettings, Needs, Probabilities, TrainingData
 from labelcurve.models.terms.files import reading_model, write_model
 from labelcurve.models.terms.logistic import fit_weights
 from labelcurve.models.terms.max_pooling import PooledWeights, fit_pooled
@@ -32,17 +32,20 @@ MOST_REMEMBERED = 50_000
 
 
 class Settings(ModelSettings, TermSettings):
-    reads_unlabelled: ClassVar[bool] = True
+    needs = Needs(seconds=4, unlabelled=True)
 
     rules: str = "rules"  # a built-in set's name or a YAML file
     max_unlabelled_words: int = Field(300_000, ge=0)  # words, because a fit's time follows them
 
     def files(self) -> list[Path]:
-        return rule_files(self.rules)
+        return rule_files(rule_set_in(self.root, self.rules))
+
+    def engine(self) -> RuleEngine:
+        return load_engine(rule_set_in(self.root, self.rules))
 
     def check_ready(self) -> None:
         try:
-            load_engine(self.rules)
+            self.engine()
         except UserError as error:
             raise UserError(f"models.guided.rules: {error}") from error
 
@@ -60,7 +63,7 @@ class Model:
         """Nothing stops early, so the validation reports train too and are not held out."""
         labelled = data.training + data.validation
         unlabelled = _at_most(self.settings.max_unlabelled_words, data.unlabelled)
-        self.labeler, self.label_names = load_engine(self.settings.rules), labelled.label_names
+        self.labeler, self.label_names = self.settings.engine(), labelled.label_names
         reports = self._read_once(labelled.texts + unlabelled.texts)
         patients = labelled.patients + unlabelled.patients
         self.vocabulary = Vocabulary.shared_by(

@@ -7,13 +7,15 @@ from typing import Self
 from pydantic import Field
 from scipy.sparse import csr_array
 
-from labelcurve.models.classifier import Context, ModelSettings, Probabilities, TrainingData
+from labelcurve.models.classifier import Context, ModelSettings, Needs, Probabilities, TrainingData
 from labelcurve.models.terms.files import reading_model, write_model
 from labelcurve.models.terms.logistic import Weights, fit_weights
 from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary, report_terms
 
 
 class Settings(ModelSettings, TermSettings):
+    needs = Needs(seconds=1)
+
     c: float = Field(1.0, gt=0)  # the inverse of the L2 penalty
 
 

@@ -4,6 +4,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from labelcurve.models.classifier import Needs
 from labelcurve.models.neural.network import Network, max_over_tokens
 from labelcurve.models.neural.recurrent import BidirectionalLSTM
 from labelcurve.models.neural.words import WordModel, WordSettings, word_embedding
@@ -13,6 +14,8 @@ FORGET_BIAS = -2.0
 
 
 class Settings(WordSettings):
+    needs = Needs(seconds=30, gpu=True)
+
     units: int = Field(128, ge=1)
     dropout: float = Field(0.3, ge=0, lt=1)
     embedding_dropout: float = Field(0.3, ge=0, lt=1)

@@ -4,6 +4,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from labelcurve.models.classifier import Needs
 from labelcurve.models.neural.network import Network
 from labelcurve.models.neural.recurrent import BidirectionalLSTM
 from labelcurve.models.neural.words import WordModel, WordSettings, word_embedding
@@ -12,6 +13,8 @@ SHARPNESS = 4  # LSTM states are small, and without this attention takes many ep
 
 
 class Settings(WordSettings):
+    needs = Needs(seconds=30, gpu=True)
+
     units: int = Field(128, ge=1)
     epochs: int = Field(15, ge=1)
     embedding_dropout: float = Field(0.5, ge=0, lt=1)

@@ -8,7 +8,7 @@ from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.formats import open_reports
 from labelcurve.readers.source_settings import ReportFile
-from labelcurve.readers.tables.files import MAX_REPORT_CHARACTERS, MAX_STUDY_CHARACTERS
+from labelcurve.readers.tables.files import MAX_REPORT_CHARACTERS
 
 BATCH_REPORTS = 1000
 BATCH_CHARACTERS = 2_000_000
@@ -36,9 +36,6 @@ def read_reports(file: ReportFile) -> Iterator[list[Report]]:
 
 
 def read_cleaned(file: ReportFile, sections: SectionSettings) -> Iterator[list[Report]]:
-    """The same with the text that models read. A report too long to train on gets none."""
+    """The same with the text that models read."""
     for batch in read_reports(file):
-        texts = (
-            clean(r.raw, sections) if len(r.raw) <= MAX_STUDY_CHARACTERS else "" for r in batch
-        )
-        yield [replace(report, text=text) for report, text in zip(batch, texts, strict=True)]
+        yield [replace(report, text=clean(report.raw, sections)) for report in batch]

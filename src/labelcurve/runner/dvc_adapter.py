@@ -1,29 +1,32 @@
-"""DVC's record of a study, kept while its stages run elsewhere.
+"""Every use of DVC's internals. They need the study as the working directory.
 
-`dvc repro` runs one stage at a time and reads and rewrites all of dvc.lock for each. These are the
-steps that it takes around a stage's command, on DVC's own objects, with fewer writes of the lock.
+`dvc repro` runs one stage at a time and reads and rewrites all of dvc.lock for each. `Record` takes
+the same steps around a stage's command, on DVC's own objects, with fewer writes of the lock.
 """
 
 import logging
 import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack, chdir, contextmanager
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from dvc.dvcfile import Lockfile
 from dvc.exceptions import DvcException
+from dvc.fs import GitFileSystem
 from dvc.lock import LockError
 from dvc.repo import Repo, lock_repo
+from dvc.scm import RevError, resolve_rev
 from dvc.stage.cache import RunCacheNotFoundError
 from dvc_data.hashfile.checkout import CheckoutError, LinkError
 from dvc_objects.errors import ObjectDBError, ObjectFormatError
 
 from labelcurve.errors import UserError
 from labelcurve.storage import atomic_file, read_json
-from labelcurve.study.git import git
+from labelcurve.study.revision import Revision
 
 BUSY_FILES = Path(".dvc/tmp/rwlock")
 # DVC's object store and its database of hashes raise errors of their own.
@@ -119,19 +122,14 @@ def _as_user_error() -> Iterator[None]:
 
 
 @contextmanager
-def open_record(refresh: Callable[[], None], say: Callable[[str], None]) -> Iterator[Record]:
-    """Hold the study in the current folder, once nothing else does. `refresh` may edit dvc.yaml."""
-    if not Path(".dvc").is_dir():
-        raise UserError("This folder is no study. Go to one, or make one with `labelcurve init`.")
-    if git(Path(), "rev-parse", "--git-dir").returncode:
-        raise UserError(
-            "This folder is no git repository, as after a zip download, and DVC needs one. "
-            "Run `git init`, `git add .` and `git commit -m Start` here, then try again."
-        )
+def open_record(
+    root: Path, refresh: Callable[[], None], say: Callable[[str], None]
+) -> Iterator[Record]:
+    """Hold the study, once nothing else does. `refresh` may edit dvc.yaml."""
     for library in ("dvc", "dvc_data", "dvc_objects"):  # this also hides their progress bars
         logging.getLogger(library).setLevel(logging.CRITICAL)
     waited = False
-    with _as_user_error(), ExitStack() as held:
+    with chdir(root), _as_user_error(), ExitStack() as held:
         while True:
             try:
                 repo = held.enter_context(Repo())
@@ -162,3 +160,45 @@ def _clear_cut_off_list() -> None:
         read_json(BUSY_FILES)
     except UserError:
         BUSY_FILES.unlink(missing_ok=True)
+
+
+def _at_revision(workspace: Repo, rev: str) -> Repo:
+    """With today's cache and remotes: those of an old commit may have moved, or be unset."""
+    commit = resolve_rev(workspace.scm, resolve_rev(workspace.scm, rev) + "^{commit}")
+    tree = GitFileSystem(scm=workspace.scm, rev=commit)
+    folder = Path(workspace.root_dir).relative_to(workspace.scm.root_dir)
+    today = {key: workspace.config[key] for key in ("core", "cache", "remote")}
+    return Repo(str(PurePosixPath("/", *folder.parts)), fs=tree, scm=workspace.scm, config=today)
+
+
+@contextmanager
+def open_revisions(root: Path, rev: str) -> Iterator[tuple[Revision, Revision]]:
+    """Yield `rev` (a commit, branch, tag or experiment) and the workspace. Neither is changed."""
+    try:
+        with (
+            chdir(root),
+            Repo() as workspace,
+            _at_revision(workspace, rev) as committed,
+            tempfile.TemporaryDirectory() as scratch,
+        ):
+            yield (
+                Revision(rev, _reader(committed), Path(scratch)),
+                Revision("the workspace", _reader(workspace), Path(scratch)),
+            )
+    except RevError as error:
+        raise UserError(
+            f"There is no revision {rev!r}. Name a branch, tag, commit or experiment; "
+            "a shallow clone may have to fetch it first."
+        ) from error
+    except DvcException as error:
+        raise UserError(f"DVC cannot read the study: {error}") from error
+
+
+def _reader(repo: Repo) -> Callable[[str], bytes]:
+    def read(path: str) -> bytes:
+        try:
+            return repo.dvcfs.read_bytes(path)
+        except DvcException as error:
+            raise UserError(f"DVC cannot read the study: {error}") from error
+
+    return read

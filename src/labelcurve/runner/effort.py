@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 from labelcurve import layout
 from labelcurve.errors import UserError
+from labelcurve.models.classifier import Needs
 from labelcurve.storage import read_json
+from labelcurve.study.study import Study
 
 STAGE_SECONDS = 2.0
-# For one training on a thousand reports, on one core.
-TRAINING_SECONDS = {"linear": 1.0, "guided": 4.0, "cnn": 15.0, "bert": 120.0}
-OTHER_MODEL_SECONDS = 30.0
-AUDIT = layout.METRICS / "audit.json"
+UNPLANNED = Needs(seconds=30)
 
 
 def trained(stage: str) -> tuple[str, str] | None:
@@ -23,9 +21,20 @@ def trained(stage: str) -> tuple[str, str] | None:
     return model, size
 
 
+def needs_of(study: Study, stage: str) -> Needs:
+    """As `plan` noted them, since importing a network here would take seconds."""
+    training = trained(stage)
+    try:
+        return (
+            Needs(**read_json(study / layout.plan(training[0]))["needs"]) if training else UNPLANNED
+        )
+    except (UserError, KeyError):
+        return UNPLANNED
+
+
 class Effort:
-    def __init__(self, params: dict[str, Any]) -> None:
-        self._params = params
+    def __init__(self, study: Study) -> None:
+        self._study = study
         self._expected: Counter[str] = Counter()
         self._taken: Counter[str] = Counter()
 
@@ -55,16 +64,15 @@ class Effort:
         model, size = training
         pool, folds = self._study_size
         reports = int(size[1:]) * (pool / 100 if size.startswith("p") else 1)
-        block = self._params["models"][model]
-        repeats = block.get("repeats") if isinstance(block, dict) else None
+        repeats = self._study.value(f"models.{model}.repeats")
         runs = folds * (repeats if isinstance(repeats, int) else 1)
-        rate = TRAINING_SECONDS.get(model, OTHER_MODEL_SECONDS)
+        rate = needs_of(self._study, stage).seconds
         return STAGE_SECONDS + runs * rate * (reports + 400) / 1000
 
     @property
     def _study_size(self) -> tuple[int, int]:
         try:
-            audit = read_json(AUDIT)
+            audit = read_json(self._study / layout.AUDIT)
             return sum(source["training"] for source in audit["sources"].values()), audit["folds"]
         except UserError:  # not prepared yet
             return 2000, 1

@@ -15,19 +15,13 @@ import psutil
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.parent import PARENT_VARIABLE
-from labelcurve.runner.effort import trained
+from labelcurve.runner.effort import needs_of
 from labelcurve.stages.runtime import ONE_THREAD
-
-CPU_MODELS = {"linear", "guided"}
-
-
-def wants_gpu(stage: str) -> bool:
-    training = trained(stage)
-    return training is not None and training[0] not in CPU_MODELS
+from labelcurve.study.study import Study
 
 
-def log_of(stage: str) -> Path:
-    folder = layout.LOCAL / "logs"
+def log_of(study: Study, stage: str) -> Path:
+    folder = study / layout.LOCAL / "logs"
     folder.mkdir(parents=True, exist_ok=True)
     return folder / (re.sub(r"[^\w@.-]", "_", stage) + ".log")
 
@@ -53,34 +47,41 @@ def visible_gpus() -> list[str]:
 
 
 class LocalRunner:
-    def __init__(self, slots: int, gpus: list[str]) -> None:
-        self.slots = slots
+    def __init__(self, study: Study, slots: int, gpus: list[str]) -> None:
+        self._study, self.slots = study, slots
         self._stages_on = Counter(dict.fromkeys(gpus, 0))
         self._choosing = threading.Lock()
 
     def run(self, stage: str, command: str, stop: threading.Event) -> None:
-        if not (self._stages_on and wants_gpu(stage)):
-            return execute(stage, command, stop, {})
+        if not (self._stages_on and needs_of(self._study, stage).gpu):
+            return execute(self._study, stage, command, stop, {})
         with self._choosing:
             gpu = min(self._stages_on, key=self._stages_on.__getitem__)
             self._stages_on[gpu] += 1
         try:
-            return execute(stage, command, stop, {"CUDA_VISIBLE_DEVICES": gpu})
+            return execute(self._study, stage, command, stop, {"CUDA_VISIBLE_DEVICES": gpu})
         finally:
             with self._choosing:
                 self._stages_on[gpu] -= 1
 
 
-def execute(stage: str, command: str, stop: threading.Event, variables: dict[str, str]) -> None:
-    """Run a command of dvc.yaml as DVC does, in the system's shell."""
+def stage_environment() -> dict[str, str]:
     # Stages call `python`, which must be this one even where the environment is not activated.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     ours = {"PATH": path, "PYTHONUTF8": "1", PARENT_VARIABLE: str(os.getpid())}
-    with log_of(stage).open("wb") as log:
+    return {**os.environ, **ONE_THREAD, **ours}
+
+
+def execute(
+    study: Study, stage: str, command: str, stop: threading.Event, variables: dict[str, str]
+) -> None:
+    """Run a command of dvc.yaml as DVC does, in the system's shell."""
+    with log_of(study, stage).open("wb") as log:
         process = subprocess.Popen(
             command,
             shell=True,
-            env={**os.environ, **ONE_THREAD, **ours, **variables},
+            cwd=study.root,
+            env=stage_environment() | variables,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=subprocess.STDOUT,
@@ -93,4 +94,4 @@ def execute(stage: str, command: str, stop: threading.Event, variables: dict[str
                     each.kill()
             process.wait()
     if process.returncode:
-        raise failure(log_of(stage), process.returncode)
+        raise failure(log_of(study, stage), process.returncode)

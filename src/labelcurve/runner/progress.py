@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -11,6 +12,7 @@ from labelcurve import layout
 from labelcurve.runner.effort import Effort, trained
 from labelcurve.scoring.precision import micro_by_test_set
 from labelcurve.scoring.predictions import Predictions
+from labelcurve.study.study import Study
 
 
 def duration(seconds: float) -> str:
@@ -23,17 +25,9 @@ def _score(value: float) -> str:
 
 class RunDisplay:
     def __init__(
-        self,
-        console: Console,
-        stages: Iterable[str],
-        sizes: Sequence[str],
-        effort: Effort,
-        jobs: int,
+        self, console: Console, study: Study, stages: Iterable[str], effort: Effort, jobs: int
     ) -> None:
-        self._left = set(stages)
-        self._sizes = sizes
-        self._effort = effort
-        self._jobs = jobs
+        self._study, self._left, self._effort, self._jobs = study, set(stages), effort, jobs
         self._started: dict[str, float] = {}
         self._done = 0
         self.bar = Progress(
@@ -64,7 +58,7 @@ class RunDisplay:
         self.dropped(stage)
         notes = []
         if training := trained(stage):
-            count, scores = _point(*training)
+            count, scores = _point(self._study / layout.predictions(*training))
             shown = (f"{_score(score)} on {name}" for name, score in scores.items())
             notes.append(f"{count} labels, micro AUC-PR {', '.join(shown)}")
         if self._left and not self.bar.console.is_terminal:
@@ -75,8 +69,11 @@ class RunDisplay:
             self._print_curve(training[0])
 
     def _print_curve(self, model: str) -> None:
-        sizes = [size for size in self._sizes if layout.predictions(model, size).exists()]
-        points = sorted((_point(model, size) for size in sizes), key=lambda point: point[0])
+        files = (
+            self._study / layout.predictions(model, size)
+            for size in self._study.value("grid.sizes")
+        )
+        points = sorted(map(_point, filter(Path.exists, files)), key=lambda point: point[0])
         rows = [["labels", *(str(count) for count, _ in points)]]
         for name in points[0][1]:
             rows.append([name, *(_score(scores.get(name, math.nan)) for _, scores in points)])
@@ -101,7 +98,6 @@ class RunDisplay:
         )
 
 
-def _point(model: str, size: str) -> tuple[int, dict[str, float]]:
-    predictions = Predictions.load(layout.predictions(model, size))
-    counts = [run.n_labelled for run in predictions.runs]
-    return round(sum(counts) / len(counts)), micro_by_test_set(predictions)
+def _point(file: Path) -> tuple[int, dict[str, float]]:
+    predictions = Predictions.load(file)
+    return predictions.n_labelled, micro_by_test_set(predictions)

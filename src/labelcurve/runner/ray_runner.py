@@ -10,11 +10,12 @@ from typing import Any
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.runner import ray_task
-from labelcurve.runner.effort import trained
-from labelcurve.runner.local_runner import failure, log_of, wants_gpu
+from labelcurve.runner.effort import needs_of, trained
+from labelcurve.runner.local_runner import failure, log_of
 from labelcurve.stages.runtime import ONE_THREAD
 from labelcurve.storage import atomic_file, read_json
 from labelcurve.study.fingerprint import PACKAGE
+from labelcurve.study.study import Study
 
 TRIES_AFTER_A_LOST_WORKER = 3
 
@@ -22,7 +23,7 @@ TRIES_AFTER_A_LOST_WORKER = 3
 class RayRunner:
     slots = 256  # Ray queues what its nodes have no room for
 
-    def __init__(self, address: str, gpu_share: float) -> None:
+    def __init__(self, study: Study, address: str, gpu_share: float) -> None:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         try:
             import ray
@@ -33,7 +34,7 @@ class RayRunner:
         except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise UserError(f"Cannot join the Ray cluster at {address}: {error}") from error
         ray.cloudpickle.register_pickle_by_value(ray_task)
-        self._ray = ray
+        self._study, self._ray = study, ray
         self._task = ray.remote(ray_task.run_in_scratch_folder)
         self._gpu_share = gpu_share if ray.cluster_resources().get("GPU") else 0
         self._uploads: dict[object, Any] = {}
@@ -50,11 +51,11 @@ class RayRunner:
             status, printed, files = self._ray.get(result)
         except self._ray.exceptions.RayError as error:
             raise UserError(f"The cluster lost a run for good: {type(error).__name__}.") from error
-        log_of(stage).write_bytes(printed)
+        log_of(self._study, stage).write_bytes(printed)
         if status:
-            raise failure(log_of(stage), status)
+            raise failure(log_of(self._study, stage), status)
         for path, content in files.items():
-            with atomic_file(Path(path)) as partial:
+            with atomic_file(self._study / path) as partial:
                 partial.write_bytes(content)
 
     def _submit(self, stage: str) -> Any:
@@ -62,9 +63,13 @@ class RayRunner:
         assert training is not None
         model, size = training
         # A file outside the study's folder must already be at the same path on the workers.
-        named = map(Path, read_json(layout.plan(model))["files"])
+        named = map(Path, read_json(self._study / layout.plan(model))["files"])
         own = [path for path in named if not path.is_absolute() and ".." not in path.parts]
-        code = (path for path in PACKAGE.rglob("*.*") if "__pycache__" not in path.parts)
+        code = (
+            path.relative_to(PACKAGE.parent)
+            for path in PACKAGE.rglob("*.*")
+            if "__pycache__" not in path.parts
+        )
         bundles = [
             self._upload("code", code, PACKAGE.parent),
             self._upload("data", [layout.PARAMS, layout.CORPUS, layout.POOL, layout.SPLIT]),
@@ -77,15 +82,16 @@ class RayRunner:
         task = self._task.options(
             name=stage,
             num_cpus=1,
-            num_gpus=self._gpu_share if wants_gpu(stage) else 0,
+            num_gpus=self._gpu_share if needs_of(self._study, stage).gpu else 0,
             max_retries=TRIES_AFTER_A_LOST_WORKER,
         )
         arguments = ["-m", "labelcurve.stages.train", model, size]
         paths = [path.as_posix() for path in outputs]
         return task.remote(arguments, ONE_THREAD, paths, *bundles)
 
-    def _upload(self, key: object, files: Iterable[Path], root: Path = Path()) -> Any:
+    def _upload(self, key: object, files: Iterable[Path], root: Path | None = None) -> Any:
         if key not in self._uploads:
-            bundle = {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
+            root = root or self._study.root
+            bundle = {file.as_posix(): (root / file).read_bytes() for file in files}
             self._uploads[key] = self._ray.put(bundle)
         return self._uploads[key]

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from labelcurve.errors import UserError
-from labelcurve.runner.dvc_adapter import Record
+
+if TYPE_CHECKING:
+    from labelcurve.runner.dvc_adapter import Record
 
 
 class Runner(Protocol):
@@ -43,7 +45,7 @@ class Scheduler:
 
     def __init__(
         self,
-        record: Record,
+        record: "Record",
         order: Callable[[str], Any],
         runner_for: Callable[[str], Runner],
         observer: Observer,

@@ -36,7 +36,7 @@ class Evaluation:
         number = int(size[1:])
         return cls(
             number if size.startswith("p") else round(100 * number / predictions.pool_size, 4),
-            round(float(np.mean([run.n_labelled for run in predictions.runs]))),
+            predictions.n_labelled,
             np.mean([with_totals(run.positives) for run in predictions.runs], axis=0),
             bootstrap(predictions.truth, predictions.scores(), settings),
         )

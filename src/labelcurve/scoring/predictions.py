@@ -65,6 +65,10 @@ class Predictions:
     pool_size: float  # the reports that 100% stands for; a mean over the folds
     runs: Sequence[Run]
 
+    @property
+    def n_labelled(self) -> int:
+        return round(float(np.mean([run.n_labelled for run in self.runs])))
+
     def scores(self) -> NDArray[np.float32]:
         """By repeat, tested report and label. Each report is scored by the fold that tests it."""
         repeats = 1 + max(run.repeat for run in self.runs)

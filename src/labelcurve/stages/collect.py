@@ -10,24 +10,22 @@ from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.scoring.plot_points import learning_points, pr_points
 from labelcurve.scoring.predictions import Predictions
-from labelcurve.stages.evaluate import keep_only
-from labelcurve.stages.runtime import run_stage, settings_at
+from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import write_json
-from labelcurve.study.grid import Grid
+from labelcurve.study.outline import Grid, keep_only
+from labelcurve.study.study import Study
 
-RULES = Path("data/rules")
 
-
-def main() -> None:
-    grid, settings = settings_at("grid", Grid), settings_at("evaluate", EvaluateSettings)
+def main(study: Study) -> None:
+    grid, settings = study.settings("grid", Grid), study.settings("evaluate", EvaluateSettings)
     keys = list(product(grid.models, grid.sizes))
-    rule_files = {name: RULES / f"{name}.npz" for name in grid.rules}
-    keep_only(rule_files.values(), RULES)
+    rule_files = {name: study / layout.RULES / f"{name}.npz" for name in grid.rules}
+    keep_only(rule_files.values(), study / layout.RULES)
     for folder in (SCORES, layout.predictions(*keys[0]).parents[1]):
-        keep_only([folder / model for model in grid.models], folder)
+        keep_only([study / folder / model for model in grid.models], study / folder)
 
-    evaluations = {key: Evaluation.load(scores_path(*key)) for key in keys}
-    predictions = {key: Predictions.load(layout.predictions(*key)) for key in keys}
+    evaluations = {key: Evaluation.load(study / scores_path(*key)) for key in keys}
+    predictions = {key: Predictions.load(study / layout.predictions(*key)) for key in keys}
     truth = predictions[keys[0]].truth
     baselines = {
         name: Baseline.load(path, truth, settings.uncertain_is_present)
@@ -49,8 +47,8 @@ def main() -> None:
         Path("data/tables/pr.csv"): curves,
     }
     for path, frame in outputs.items():
-        tables.write_table(frame, path)
-    write_json(layout.METRICS / "summary.json", tables.summary(evaluations))
+        tables.write_table(frame, study / path)
+    write_json(study / layout.METRICS / "summary.json", tables.summary(evaluations))
 
 
 if __name__ == "__main__":

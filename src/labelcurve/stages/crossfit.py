@@ -1,38 +1,27 @@
 """crossfit: the training behind `final`, apart so that a new threshold or metric trains nothing."""
 
-from pathlib import Path
-
 import numpy as np
 
 from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
-from labelcurve.corpus.sample import SampleSettings
-from labelcurve.corpus.split import Split
-from labelcurve.experiments.cross_fitting import Recipe, outside_every_test
-from labelcurve.models.classifier import model_settings
-from labelcurve.settings import read_params
-from labelcurve.stages.runtime import run_stage, settings_at
+from labelcurve.experiments.cross_fitting import cross_fit, fit_on_all
+from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import atomic_folder
+from labelcurve.study.study import Study
+from labelcurve.study.training import load_dataset, recipe_of
 
-FOLDER = Path("data/crossfit")
 CLASSIFIER = "classifier"
 HELD_OUT = "held-out.npz"
 
 
-def main() -> None:
-    params = read_params(layout.PARAMS)
-    model = params["final"]["model"]
-    settings = model_settings(model, params["models"][model])
-    sample = settings_at("sample", SampleSettings)
-    recipe = Recipe(model, settings, sample, params.get("device", "auto"))
-    corpus, split = Corpus.load(layout.CORPUS), Split.load(layout.SPLIT)
-    pool = Corpus.load(layout.POOL) if settings.reads_unlabelled else Corpus.unlabelled([])
-    labelled, unlabelled = outside_every_test(corpus, split, Corpus.load(layout.ADDED), pool)
-    folds, scores = recipe.cross_fit(labelled, unlabelled)
-    with atomic_folder(FOLDER) as folder:
+def main(study: Study) -> None:
+    recipe, added = recipe_of(study), Corpus.load(study / layout.ADDED)
+    labelled, unlabelled = load_dataset(study, recipe).outside_every_test(added)
+    folds, scores = cross_fit(recipe, labelled, unlabelled)
+    with atomic_folder(study / layout.CROSSFIT) as folder:
         np.savez(folder / HELD_OUT, folds=folds, scores=scores)
         (folder / CLASSIFIER).mkdir()
-        recipe.fit(labelled, unlabelled).save(folder / CLASSIFIER)
+        fit_on_all(recipe, labelled, unlabelled).save(folder / CLASSIFIER)
 
 
 if __name__ == "__main__":

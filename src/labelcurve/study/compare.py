@@ -13,7 +13,7 @@ from labelcurve.scoring.precision import Numbers
 from labelcurve.scoring.predictions import Predictions, Truth
 from labelcurve.scoring.tables import DECIMALS
 from labelcurve.settings import parse_settings
-from labelcurve.study.revision import open_revisions
+from labelcurve.study.revision import Revision
 
 UNSET = object()
 NO_PREDICTIONS = "the predictions are in neither the DVC cache nor a remote that answers"
@@ -62,20 +62,18 @@ class Comparison:
         return [change for change in self.changes if change.regression]
 
 
-def compare_with(rev: str) -> Comparison:
-    """Set the study in the current folder against `rev`."""
-    with open_revisions(rev) as (old, new):
-        params, before, after = new.params(), old.scores(), new.scores()
-        settings = parse_settings(EvaluateSettings, params.get("evaluate"), "evaluate")
-        changes = []
-        for (model, size), run in _plain_changes(before, after).items():
-            predictions = None
-            for own in run.values():
-                if any(abs(change.after - change.before) > 0 for change in own):
-                    predictions = predictions or [r.predictions(model, size) for r in (old, new)]
-                    own = _paired(own, predictions[0], predictions[1], settings)
-                changes += own
-        return Comparison(rev, changed_params(old.params(), params), changes, before, after)
+def compare_revisions(old: Revision, new: Revision) -> Comparison:
+    params, before, after = new.params(), old.scores(), new.scores()
+    settings = parse_settings(EvaluateSettings, params.get("evaluate"), "evaluate")
+    changes = []
+    for (model, size), run in _plain_changes(before, after).items():
+        predictions = None
+        for own in run.values():
+            if any(abs(change.after - change.before) > 0 for change in own):
+                predictions = predictions or [r.predictions(model, size) for r in (old, new)]
+                own = _paired(own, predictions[0], predictions[1], settings)
+            changes += own
+    return Comparison(old.name, changed_params(old.params(), params), changes, before, after)
 
 
 def _plain_changes(

@@ -7,34 +7,38 @@ from functools import cache
 from pathlib import Path
 
 from labelcurve.models.classifier import ModelSettings
+from labelcurve.storage import file_digest
 
 PACKAGE = Path(__file__).parents[1]
-RESOURCE_ENDINGS = {".css", ".csv", ".html", ".j2", ".jinja", ".js", ".json", ".yaml"}
+RUNTIME = ["stages/runtime.py", "storage.py"]  # what every stage imports
 
 
 @cache
-def _imported_files(file: Path) -> list[Path]:
-    names = []
+def _files_used_by(file: Path) -> list[Path]:
+    """The modules that it imports, and the resources beside it whose file or folder it names."""
+    names, strings = [], set()
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.Constant):
+            strings.add(node.value)
     ours = (name.split(".")[1:] for name in names if name.startswith("labelcurve."))
-    files = (PACKAGE.joinpath(*parts).with_suffix(".py") for parts in ours)
-    return [file for file in files if file.is_file()]
+    modules = (PACKAGE.joinpath(*parts).with_suffix(".py") for parts in ours)
+    named = (path for path in file.parent.iterdir() if path.name in strings)
+    resources = files_under(path for path in named if not (path / "__init__.py").exists())
+    return [*filter(Path.is_file, modules), *resources]
 
 
 def code_files(roots: Iterable[str]) -> list[Path]:
-    """The package's files named in `roots`, all that they import, and the resources beside them."""
+    """The package's files named in `roots`, and all that they use."""
     found: set[Path] = set()
     waiting = [PACKAGE / root for root in roots]
     while waiting:
         if (file := waiting.pop()) not in found:
             found.add(file)
-            waiting += _imported_files(file)
-    for folder in {file.parent for file in found} - {PACKAGE}:
-        found.update(file for file in folder.rglob("*") if file.suffix in RESOURCE_ENDINGS)
+            waiting += _files_used_by(file) if file.suffix == ".py" else []
     return sorted(found, key=Path.as_posix)
 
 
@@ -55,17 +59,19 @@ def files_under(paths: Iterable[Path]) -> Iterator[Path]:
         yield from sorted(visible, key=Path.as_posix) if path.is_dir() else [path]
 
 
-def file_hashes(paths: Iterable[Path]) -> dict[str, str]:
-    hashes = {}
-    for path in files_under(paths):
-        with path.open("rb") as file:
-            hashes[path.as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
-    return hashes
+def file_hashes(paths: Iterable[Path], root: Path) -> dict[str, str]:
+    """A file in `root` goes by its name there, which is the same in every clone."""
+    return {
+        (file.relative_to(root) if file.is_relative_to(root) else file).as_posix(): file_digest(
+            file
+        )
+        for file in files_under(paths)
+    }
 
 
 def model_fingerprint(model: str, settings: ModelSettings) -> dict[str, dict[str, str]]:
     """All that training `model` reads, apart from its params and the prepared data."""
     return {
         "code": code_hashes(["stages/train.py", f"models/{model}.py"]),
-        "files": file_hashes(settings.files()),
+        "files": file_hashes(settings.files(), settings.root),
     }

@@ -7,11 +7,11 @@ from pathlib import Path
 from labelcurve import layout
 from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.errors import UserError
-from labelcurve.settings import read_params
+from labelcurve.study.study import Study
 
 FILE_KEYS = re.compile(r"path|archive|set|rules|name|parser|(.*_)?file")
 BLOCKS = ("fetch", "sources", "pool", "models", "rules")
-OWN_INPUTS = ("params.yaml", "dvc.yaml", "dvc.lock", "ledger", "inputs/batches")
+OWN_INPUTS = (layout.PARAMS, Path("dvc.yaml"), Path("dvc.lock"), layout.LEDGER, layout.BATCH_TEXTS)
 
 
 def paths_named(values: object) -> Iterator[str]:
@@ -32,9 +32,9 @@ def protect_study_inputs(output: Path, *others: Path) -> None:
     places = [Path.cwd() / output, output.resolve(), *map(Path.resolve, others), Path.cwd()]
     for root in dict.fromkeys(folder for place in places for folder in (place, *place.parents)):
         try:
-            params = read_params(root / layout.PARAMS)
+            study = Study.open(root)
         except (UserError, OSError):
             continue
-        named = [*paths_named([params.get(block) for block in BLOCKS]), *OWN_INPUTS]
-        inputs = (root / Path(name).expanduser() for name in named)
+        named = map(Path, paths_named([study.value(block) for block in BLOCKS]))
+        inputs = (layout.locate(root, path) for path in (*named, *OWN_INPUTS))
         refuse_overwriting(output, inputs, f"an input of the study in {root}")

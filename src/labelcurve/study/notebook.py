@@ -6,23 +6,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from labelcurve.corpus.corpus import Corpus
-from labelcurve.corpus.sample import SampleSettings, draw_samples
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import split_corpus
 from labelcurve.deploy.archive import label_reports
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.errors import UserError
-from labelcurve.experiments.curve import Trainer
+from labelcurve.experiments.curve import curve_scores
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
 from labelcurve.models.classifier import model_settings
 from labelcurve.readers.labelled import LabelledSource, read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
-from labelcurve.scoring.bootstrap import auc_pr_by_name
-from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.settings import parse_settings
 from labelcurve.study.design import doubling_sizes, testing_for
-from labelcurve.study.grid import Size
 from labelcurve.study.inputs import protect_study_inputs
+from labelcurve.study.outline import Size
 
 
 def learning_curve(
@@ -47,18 +45,8 @@ def learning_curve(
     corpus = reading.cleaned(SectionSettings())
     policy, how = testing_for(corpus, test or ("given" if reading.source.test == "given" else None))
     split = split_corpus(corpus, {"reports": policy}, how)
-    trainer = Trainer(model, checked, corpus, split, Corpus.unlabelled([]))
-    rows = []
-    for size in parse_settings(list[Size], sizes or doubling_sizes(split), "sizes"):
-        draws = draw_samples(corpus, split, size, SampleSettings(), checked.repeats)
-        runs = [trainer.train(fold, repeat, draw)[1] for (fold, repeat), draw in draws.items()]
-        predictions = trainer.predictions(runs)
-        truth, n = predictions.truth, round(sum(run.n_labelled for run in runs) / len(runs))
-        for repeat, scores in enumerate(predictions.scores()):
-            by_name = auc_pr_by_name(truth.labels, scores, truth.mask)
-            named = zip([*corpus.label_names, *AVERAGES], by_name, strict=True)
-            rows += [(name, n, repeat, score) for name, score in named]
-    curve = pd.DataFrame(rows, columns=["curve", "n", "repeat", "score"])
+    sizes = parse_settings(list[Size], sizes or doubling_sizes(split), "sizes")
+    curve = curve_scores(Recipe(model, checked), Dataset(corpus, split), sizes)
     curve.attrs["notes"] = reading.notes + reading.warnings
     return curve
 

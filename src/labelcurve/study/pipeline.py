@@ -3,36 +3,36 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
 
 from labelcurve import layout
-from labelcurve.stages.plan import CHECKED_STAGES, KEYS, RUNTIME, RUNTIME_HASHES, check_outline
 from labelcurve.storage import write_text
-from labelcurve.study.fingerprint import PACKAGE, code_files, code_hashes
+from labelcurve.study.fingerprint import PACKAGE, RUNTIME, code_files, code_hashes
 from labelcurve.study.inputs import paths_named
+from labelcurve.study.outline import KEYS, check_outline
+from labelcurve.study.study import Study
 from labelcurve.study.template import render
 
-STAGES = ("plan", "sample", "train", "crossfit", *CHECKED_STAGES)
+STAGES = sorted({file.stem for file in (PACKAGE / "stages").glob("[!_]*.py")} - {"runtime"})
 SOURCE = Path("src/labelcurve")
 FINGERPRINTS = Path("fingerprints")
-ARCHIVE = "data/raw/NLMCXR_reports.tgz"
+ARCHIVE = layout.OPENI.as_posix()
 TABLES = ("curve", "scores", "differences", "rules", "baselines", "hedging")
+WHOLE_PACKAGES = {"corpus", "forecast", "labelers", "readers", "report", "scoring"}
 HEADER = "# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: "
 
 
-def render_pipeline(study: Path, params: dict[str, Any]) -> str:
-    grid = check_outline(params)
+def render_pipeline(study: Study) -> str:
+    grid, params = check_outline(study), study.params
     has_source = (study / SOURCE).is_dir()
     sources = [params.get("sources"), params.get("pool")]
     fetch = ARCHIVE in paths_named(sources)
-    simulate = params.get("simulate")
     body = render(
         "dvc.yaml.j2",
         tests={"known": lambda key: key.split(".")[0] in params},
         command="python src/run_stage.py " if has_source else "python -m labelcurve.stages.",
         code={
             stage: (_source_deps(stage) if has_source else [f"{FINGERPRINTS}/{stage}.txt"])
-            + ([] if stage in ("plan", "train") else [RUNTIME_HASHES.as_posix()])
+            + ([] if stage in ("plan", "train") else [layout.plan("runtime").as_posix()])
             for stage in STAGES
         },
         tracked_keys=[key for key in KEYS if key != "device"],
@@ -42,13 +42,13 @@ def render_pipeline(study: Path, params: dict[str, Any]) -> str:
         tables=[f"metrics/{table}.csv" for table in TABLES],
         fetch=fetch,
         rules=bool(grid.rules),
-        simulate=isinstance(simulate, dict) and simulate.get("enabled") is True,
+        simulate=study.value("simulate.enabled") is True,
         share_text=params.get("share_text") is True,
     )
     return f"{HEADER}{_checksum(body)}\n{body}"
 
 
-def refresh_pipeline(study: Path, params: dict[str, Any]) -> bool:
+def refresh_pipeline(study: Study) -> bool:
     """Bring dvc.yaml and the code's fingerprints up to date. False if dvc.yaml is the user's."""
     if not (study / SOURCE).is_dir():
         for stage in STAGES:
@@ -59,7 +59,7 @@ def refresh_pipeline(study: Path, params: dict[str, Any]) -> bool:
         first_line, _, body = path.read_text(encoding="utf-8").partition("\n")
         if first_line != HEADER + _checksum(body):
             return False
-    _write_if_changed(path, render_pipeline(study, params))
+    _write_if_changed(path, render_pipeline(study))
     return True
 
 
@@ -68,11 +68,7 @@ def _roots(stage: str) -> list[str]:
     if stage == "plan":
         models = (f"models/{file.name}" for file in (PACKAGE / "models").glob("[!_]*.py"))
         return ["stages/plan.py", "stages/train.py", *models]
-    return (
-        ["stages/simulate.py", "models/linear.py"]
-        if stage == "simulate"
-        else [f"stages/{stage}.py"]
-    )
+    return [f"stages/{stage}.py"]
 
 
 def _source_deps(stage: str) -> list[str]:
@@ -83,14 +79,14 @@ def _source_deps(stage: str) -> list[str]:
     own = set(code_files(_roots(stage))) - set(code_files(RUNTIME))
     deps = {file.relative_to(PACKAGE) for file in own}
     # Naming a package whole keeps dvc.yaml short, at the price of rerunning a quick stage.
-    for package in {dep.parts[0] for dep in deps} - {"models", "labelling", "stages"}:
+    for package in {dep.parts[0] for dep in deps} & WHOLE_PACKAGES:
         used = {dep for dep in deps if dep.parts[0] == package}
         if len(used) > 1 and stage != "crossfit":
             deps = deps - used | {Path(package)}
     return sorted((SOURCE / dep).as_posix() for dep in deps)
 
 
-def _file_deps(study: Path, values: object, covered: set[Path] | None = None) -> list[str]:
+def _file_deps(study: Study, values: object, covered: set[Path] | None = None) -> list[str]:
     """The existing files that params name. A rule file may extend its neighbours, so they count."""
     paths = {Path(name) for name in paths_named(values) if (study / name).exists()}
     paths = {path.parent if path.parent == Path("rules") else path for path in paths}

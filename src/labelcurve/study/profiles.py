@@ -9,27 +9,26 @@ from ruamel.yaml import YAML
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.settings import read_params
 from labelcurve.storage import write_text
+from labelcurve.study.study import Study
 from labelcurve.study.template import TEMPLATES
 
 
-def apply_profile(name: str) -> list[str]:
+def apply_profile(study: Study, name: str) -> list[str]:
     """Merge the profile, and return a line for each value that changed."""
     profiles = {file.stem: file for file in sorted((TEMPLATES / "profiles").glob("*.yaml"))}
     if name not in profiles:
         raise UserError(f"There is no profile {name!r}. Choose from {', '.join(profiles)}.")
-    read_params(layout.PARAMS)  # for its clear errors
     yaml = YAML()
     yaml.width = 100
     yaml.representer.add_representer(
         type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
     )
-    params = yaml.load(layout.PARAMS)
+    params = yaml.load(study / layout.PARAMS)
     changes = list(_merge(params, yaml.load(profiles[name]), ""))
     merged = io.StringIO()
     yaml.dump(params, merged)
-    write_text(layout.PARAMS, merged.getvalue())
+    write_text(study / layout.PARAMS, merged.getvalue())
     return changes
 
 

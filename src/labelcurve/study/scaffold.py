@@ -22,11 +22,11 @@ from labelcurve.labelers.rules.starter import starter_rules
 from labelcurve.readers.labelled import read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.unlabelled import read_reports
-from labelcurve.settings import read_params
 from labelcurve.storage import write_text
 from labelcurve.study.design import doubling_sizes, testing_for
 from labelcurve.study.git import git
 from labelcurve.study.pipeline import ARCHIVE, refresh_pipeline
+from labelcurve.study.study import Study
 from labelcurve.study.template import TEMPLATES, render
 
 OWN = "reports"  # the name of a source that is no public collection
@@ -187,7 +187,7 @@ def _new_study(folder: Path, workflow: bool) -> Iterator[Path]:
         for target, text in WRITTEN.items():
             write_text(study / target, text)
         yield study
-        refresh_pipeline(study, read_params(study / layout.PARAMS))
+        refresh_pipeline(Study.open(study))
         _start_repository(study)
         if folder.exists():  # it may be the shell's current folder, which must stay
             for entry in list(study.iterdir()):

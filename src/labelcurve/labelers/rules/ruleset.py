@@ -50,7 +50,7 @@ def rule_files(name_or_path: str | Path) -> list[Path]:
 
 
 def _existing(name_or_path: str | Path) -> Path:
-    path = _locate(str(name_or_path), Path())
+    path = rule_set_in(Path(), str(name_or_path))
     if not path.is_file():
         raise UserError(f"There is no rule set {name_or_path}. {_name_one()}")
     return path
@@ -60,7 +60,8 @@ def _name_one() -> str:
     return f"Name a YAML file or one of: {', '.join(built_in_names())}."
 
 
-def _locate(name: str, folder: Path) -> Path:
+def rule_set_in(folder: Path, name: str) -> Path:
+    """The file of a built-in set, or else the one of that name in `folder`."""
     return BUILT_IN / f"{name}.yaml" if name in built_in_names() else folder / name
 
 
@@ -70,7 +71,7 @@ def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> Ru
     chain = (*chain, path.resolve())
 
     def parent(name: str, *place: str) -> RuleSet:
-        other = _locate(name, path.parent)
+        other = rule_set_in(path.parent, name)
         where = f"{path}, line {lines[*place, 'extends']}"
         if not other.is_file():
             raise UserError(f"{where}: there is no rule set {name}. {_name_one()}")

@@ -38,9 +38,9 @@ def quiet_libraries() -> Iterator[None]:
             enable_progress_bars()
 
 
-def find_encoder(name: str) -> Path:
+def find_encoder(name: str, root: Path = Path()) -> Path:
     """The folder `name`, else that model in the Hugging Face cache, else a download of it."""
-    folder = Path(name).expanduser()
+    folder = root / Path(name).expanduser()
     if not folder.is_dir():
         with quiet_libraries():
             folder = _cached_or_downloaded(name)
@@ -98,9 +98,9 @@ def encoder_config(values: dict[str, Any]) -> Any:
     return AutoConfig.for_model(**{"model_type": "bert", **values})
 
 
-def read_encoder(name: str, lowercase: bool | None) -> tuple[Any, Any]:
+def read_encoder(name: str, lowercase: bool | None, root: Path = Path()) -> tuple[Any, Any]:
     """The encoder, in float32, and its tokenizer from the `tokenizers` library."""
-    folder = find_encoder(name)
+    folder = find_encoder(name, root)
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging as transformers_logging
 

@@ -1,0 +1,39 @@
+"""What a model may see: never a test patient, and never a label outside its sample."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.sample import Draw
+from labelcurve.corpus.split import Split
+from labelcurve.models.classifier import TrainingData
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    corpus: Corpus
+    split: Split
+    pool: Corpus = field(default_factory=lambda: Corpus.unlabelled([]))
+
+    @property
+    def tested(self) -> Corpus:
+        return self.corpus.take(np.flatnonzero(self.split.tested))
+
+    def training_data(self, fold: int, draw: Draw) -> TrainingData:
+        """The draw's labels, and the text of the pool and of the undrawn training reports."""
+        corpus, split = self.corpus, self.split
+        undrawn = corpus.take(np.setdiff1d(split.pool_rows(fold), draw.rows))
+        safe = self.pool.take(split.outside_test(corpus, self.pool, fold))
+        unlabelled = Corpus.unlabelled(undrawn.reports + safe.reports)
+        return TrainingData(corpus.take(draw.training), corpus.take(draw.validation), unlabelled)
+
+    def outside_every_test(self, added: Corpus) -> tuple[Corpus, Corpus]:
+        """The labelled and the unlabelled reports that the deployed model may learn from."""
+        corpus, split = self.corpus, self.split
+        frozen = set(corpus.take(np.flatnonzero(split.tested & ~split.trainable)).patients)
+        labelled = corpus.take(np.flatnonzero(split.trainable)) + added
+        labelled = labelled.take(np.flatnonzero([each not in frozen for each in labelled.patients]))
+        keys = {report.key for report in added.reports}
+        others = [r for r in self.pool.reports if r.patient not in frozen and r.key not in keys]
+        return labelled, Corpus.unlabelled(others)

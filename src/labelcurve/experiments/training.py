@@ -1,0 +1,44 @@
+"""The train-and-score loop. It computes no metric, so editing one retrains nothing."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from labelcurve.corpus.sample import DRAWS, Draw
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
+from labelcurve.scoring.predictions import Predictions, Run, Truth
+
+
+def train_draws(
+    recipe: Recipe,
+    dataset: Dataset,
+    draws: Mapping[tuple[int, int], Draw],
+    save_in: Path | None = None,
+    checkpoints: Path | None = None,
+) -> Predictions:
+    """Train on each draw, given by fold and repeat, and predict the reports that its fold tests."""
+    corpus, split = dataset.corpus, dataset.split
+    runs = []
+    for (fold, repeat), draw in draws.items():
+        name = f"fold{fold}-repeat{repeat}"
+        data = dataset.training_data(fold, draw)
+        classifier = recipe.fit(data, fold * DRAWS + repeat, checkpoints and checkpoints / name)
+        if save_in:
+            (save_in / name).mkdir()
+            classifier.save(save_in / name)
+        tested = corpus.take(split.test_rows(fold))
+        scores = classifier.predict(tested.texts + data.validation.texts)
+        run = Run(
+            fold=fold,
+            repeat=repeat,
+            n_labelled=len(draw.rows),
+            positives=corpus.labels[draw.rows].sum(axis=0),
+            test_scores=scores[: len(tested)],
+            validation_keys=np.array([report.key for report in data.validation.reports]),
+            validation_scores=scores[len(tested) :],
+        )
+        runs.append(run)
+    pools = [len(split.pool_rows(fold)) for fold in range(split.folds)]
+    return Predictions(Truth.of(corpus, split), float(np.mean(pools)), runs)

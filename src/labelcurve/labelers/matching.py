@@ -1,0 +1,27 @@
+"""Which of a labeler's labels make up each of a study's."""
+
+from collections.abc import Mapping, Sequence
+
+from labelcurve.corpus.names import label_name
+from labelcurve.errors import UserError
+from labelcurve.labelers.labeler import STRENGTH, UNMENTIONED
+from labelcurve.readers.labels.maps import chexpert_columns
+
+
+def matching_columns(own: Sequence[str], labels: Sequence[str], owner: str) -> dict[str, list[int]]:
+    """For each of `labels` that the labeler covers, its columns."""
+    names = [label_name(name[:200]) for name in own]
+    parts = {name: [column] for column, name in enumerate(names)}
+    # A study that keeps CheXpert's own labels apart is answered label for label.
+    if "cardiomegaly" not in labels:
+        parts |= chexpert_columns(names) or {}
+    if parts.keys().isdisjoint(labels):
+        raise UserError(
+            f"{owner} has none of the study's labels ({', '.join(labels)}). "
+            "Give its labels the same names."
+        )
+    return {label: parts[label] for label in labels if label in parts}
+
+
+def strongest(decisions: Sequence[int] | Mapping[int, int], columns: Sequence[int]) -> int:
+    return max((decisions[at] for at in columns), key=STRENGTH.__getitem__, default=UNMENTIONED)

@@ -1,0 +1,23 @@
+"""Runs a study through DVC's command line, which is stable where its internals are not."""
+
+import subprocess
+import sys
+from importlib.metadata import version
+
+from labelcurve.errors import UserError
+from labelcurve.runner.local_runner import stage_environment
+from labelcurve.study.study import Study
+
+TESTED_DVC = ("3.67",)  # the releases that dvc_adapter.py is tested with
+
+
+def untested_dvc() -> str | None:
+    """The installed version of DVC, unless it is a tested one."""
+    installed = version("dvc")
+    return None if ".".join(installed.split(".")[:2]) in TESTED_DVC else installed
+
+
+def reproduce(study: Study) -> None:
+    command = [sys.executable, "-m", "dvc", "repro"]
+    if subprocess.run(command, cwd=study.root, env=stage_environment()).returncode:
+        raise UserError("`dvc repro` failed; its message is above.")

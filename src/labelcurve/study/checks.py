@@ -1,0 +1,70 @@
+"""Check every param before anything trains."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from labelcurve import layout
+from labelcurve.corpus.sample import SampleSettings
+from labelcurve.corpus.sections import SectionSettings
+from labelcurve.corpus.split import SplitSettings
+from labelcurve.deploy.final_model import FinalSettings
+from labelcurve.errors import UserError
+from labelcurve.experiments.baseline import BaselineSettings
+from labelcurve.experiments.replay import SimulateSettings
+from labelcurve.models.classifier import model_settings
+from labelcurve.report.settings import ReportSettings
+from labelcurve.scoring.bootstrap import EvaluateSettings
+from labelcurve.settings import gathered, parse_settings
+from labelcurve.study.forecasting import forecast_settings
+from labelcurve.study.openi_archive import FetchSettings
+from labelcurve.study.outline import check_outline
+from labelcurve.study.preparation import pool_of, sources_of
+from labelcurve.study.study import Study
+
+BLOCKS: dict[str, type] = {
+    "fetch": FetchSettings,
+    "sections": SectionSettings,
+    "split": SplitSettings,
+    "sample": SampleSettings,
+    "evaluate": EvaluateSettings,
+    "simulate": SimulateSettings,
+    "report": ReportSettings,
+}
+
+
+def models_in_use(study: Study) -> list[str]:
+    """The grid's models and the final one. The others' libraries need not even load."""
+    wanted = [*study.value("grid.models"), study.value("final.model")]
+    return [model for model in study.params["models"] if model in wanted]
+
+
+def check_params(study: Study) -> None:
+    """Raise one error that lists every fault."""
+    grid, models = check_outline(study), study.params["models"]
+    rules = study.settings("rules", dict[str, Any])
+    checks: list[Callable[[], object]] = [
+        *(partial(check, study) for check in (sources_of, pool_of, forecast_settings, _final)),
+        *(partial(study.settings, key, kind) for key, kind in BLOCKS.items()),
+        *(partial(model_settings, model, models[model]) for model in models_in_use(study)),
+        *(partial(_baseline, study, name, name in grid.rules) for name in rules),
+    ]
+    try:
+        gathered(checks)
+    except UserError as error:
+        lines = [f"{layout.PARAMS} is invalid:", *str(error).splitlines()]
+        raise UserError("\n  ".join(lines)) from error
+
+
+def _final(study: Study) -> None:
+    if (model := study.settings("final", FinalSettings).model) not in study.params["models"]:
+        raise UserError(f"final.model: {model} has no block under `models`.")
+
+
+def _baseline(study: Study, name: str, used: bool) -> None:
+    settings = parse_settings(BaselineSettings, study.params["rules"][name], f"rules.{name}")
+    try:
+        if used:
+            settings.check_ready(study.root)
+    except UserError as error:
+        raise UserError(f"rules.{name}: {error}") from error

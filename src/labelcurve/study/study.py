@@ -1,0 +1,36 @@
+"""A study: a folder and its params. Every stage imports this, so it imports no command."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from labelcurve import layout
+from labelcurve.settings import parse_settings, read_params
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Study:
+    root: Path  # absolute, so that nothing depends on the working directory
+    params: Mapping[str, Any]
+
+    @classmethod
+    def open(cls, folder: Path | str = ".") -> Self:
+        root = Path(folder).resolve()
+        return cls(root, read_params(root / layout.PARAMS))
+
+    def __truediv__(self, path: Path | str) -> Path:
+        return self.root / path
+
+    def value(self, key: str) -> Any:
+        """The unchecked value under a dotted key such as `final.model`, or None."""
+        value: Any = self.params
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, Mapping) else None
+        return value
+
+    def settings(self, key: str, kind: type[T]) -> T:
+        """The checked settings under a dotted key."""
+        return parse_settings(kind, self.value(key), key)

@@ -1,0 +1,78 @@
+"""A study depends on its folder, and not on the working directory or on DVC's internals."""
+
+import pandas as pd
+import pytest
+from batches import POOL, answered, sheet_rows, write_csv, write_sheet
+from invented import invented_rows
+from tiny_bert import TINY_BERT_PARAMS, make_tiny_bert
+
+from labelcurve import layout
+from labelcurve.annotation.hand_out import Request
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.take_back import add_labels
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.errors import UserError
+from labelcurve.readers.source_settings import ReportFile, Source
+from labelcurve.runner import plain_dvc
+from labelcurve.runner.run import run_study
+from labelcurve.stages import plan, prepare, rules, sample, train
+from labelcurve.storage import read_json
+from labelcurve.study.labelling import next_batch, pool_file
+from labelcurve.study.scaffold import init_study
+from labelcurve.study.study import Study
+from studies import Terminal
+
+
+def new_study(folder, count, **changes):
+    reports = write_csv(folder.with_suffix(".csv"), invented_rows(count))
+    pool = write_csv(folder.with_suffix(".pool.csv"), POOL, ["id", "patient", "text"])
+    init_study(folder, Source(path=reports), ReportFile(path=pool), test="0.5")
+    Terminal(folder).set({"models.guided.repeats": 1, **changes})
+    return Study.open(folder)
+
+
+def test_two_studies_are_open_at_once_from_any_folder(tmp_path, monkeypatch):
+    encoder = {**TINY_BERT_PARAMS, "name": "encoder", "epochs": 1}
+    first = new_study(tmp_path / "first", 60, **{"grid.models": ["bert"], "models.bert": encoder})
+    make_tiny_bert(first / "encoder")
+    monkeypatch.chdir(tmp_path)
+    second = new_study(tmp_path / "second", 80)
+    assert Study.open("second") == second
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(elsewhere)
+
+    for stage, *arguments in [(plan,), (prepare,), (sample, "p100"), (rules, "starter")]:
+        for study in (first, second):
+            stage.main(study, *arguments)
+    for study, model, count in ((first, "bert", 4), (second, "guided", 7)):
+        train.main(study, model, "p100")
+        sheet = study / "batch.xlsx"
+        next_batch(study, Request(pool_file(study, None), count, sheet))
+        add_labels(Ledger(study.root), write_sheet(sheet, answered(sheet_rows(sheet))))
+        prepare.main(study)
+        assert len(Corpus.load(study / layout.ADDED)) == count
+        stored = (file for file in (study / "data").rglob("*") if file.is_file())
+        assert not any(str(tmp_path).encode() in file.read_bytes() for file in stored)
+    assert [len(Corpus.load(study / layout.CORPUS)) for study in (first, second)] == [60, 80]
+    assert "rules/starter.yaml" in read_json(second / layout.plan("guided"))["files"]
+    assert not any(elsewhere.iterdir())
+
+
+@pytest.mark.parametrize(("version", "plain"), [("3.67.9", False), ("3.670.0", True)])
+def test_a_run_from_elsewhere_uses_plain_dvc_on_an_untested_version(
+    finished_study, tmp_path, monkeypatch, capfd, version, plain
+):
+    folder = finished_study.copy(tmp_path / "study")
+    folder.set({"final.recall": 0.9})
+    before = pd.read_csv(folder / "metrics/final.csv")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plain_dvc, "version", lambda _: version)
+    run_study(Study.open("study"))
+    printed = capfd.readouterr().out
+    assert ("Running stage 'final'" in printed) == ("not been tested" in printed) == plain
+    assert printed.rstrip().endswith(str(folder / "report/index.html"))
+    assert not pd.read_csv(folder / "metrics/final.csv").equals(before)
+    assert "up to date" in folder("dvc", "status")
+    if plain:
+        with pytest.raises(UserError, match="to use --ray"):
+            run_study(Study.open("study"), ray="auto")
