@@ -1,6 +1,5 @@
 """Tasks and a labelling config for Label Studio, and its JSON, JSON-MIN and CSV exports."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -11,10 +10,10 @@ from labelcurve.corpus.names import label_name
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.labels.cells import Cell
 from labelcurve.readers.tables.table import Table
+from labelcurve.readers.tools.label_studio import MALFORMED, annotations_in
 from labelcurve.storage import write_json
 
 CHOICES = "ticked_labels"
-SEVERAL = f"{CHOICES}.choices"  # the column in which JSON-MIN's lists arrive
 NONE = "none of these"  # tells a report with no finding from one that nobody read
 
 
@@ -37,7 +36,7 @@ def labelling_config(label_names: Sequence[str]) -> str:
 
 
 def is_export(table: Table) -> bool:
-    return not {CHOICES, SEVERAL, f"data.{KEY}"}.isdisjoint(table.columns)
+    return not {CHOICES, f"{CHOICES}.choices", f"data.{KEY}"}.isdisjoint(table.columns)
 
 
 def read_export(table: Table, label_names: Sequence[str], faults: Faults) -> Iterator[ReturnedRow]:
@@ -47,12 +46,11 @@ def read_export(table: Table, label_names: Sequence[str], faults: Faults) -> Ite
         task = row.get("id", "")
         place = f"{table.path}, " + (f"task {task}" if task.isdecimal() else f"row {number}")
         try:
-            annotations = [*_nested_ticks(row.get("annotations", "")), _flat_ticks(row)]
-            readings = [{label_name(tick) for tick in ticks} for ticks in annotations if ticks]
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            annotations = [each.get(CHOICES) for each in annotations_in(row, [CHOICES])]
+        except MALFORMED:
             faults.add(f"{place}: not an annotation as Label Studio writes it. Export it again.")
             continue
-        for ticks in readings:
+        for ticks in (set(map(label_name, chosen)) for chosen in annotations if chosen):
             if ticks == {label_name(NONE)}:
                 ticks = set()
             elif label_name(NONE) in ticks:
@@ -63,27 +61,3 @@ def read_export(table: Table, label_names: Sequence[str], faults: Faults) -> Ite
                 continue
             ticked = dict.fromkeys(sorted(ticks), Cell.POSITIVE)
             yield ReturnedRow(place, ledger_key(cells[key]), "", ticked, others_absent=True)
-
-
-def _nested_ticks(cell: str) -> list[list[str]]:
-    """The choices of each annotation that was not skipped."""
-    return [
-        [
-            choice
-            for result in annotation["result"]
-            if result.get("from_name") == CHOICES
-            for choice in result["value"]["choices"]
-        ]
-        for annotation in json.loads(cell or "[]")
-        if not annotation.get("was_cancelled")
-    ]
-
-
-def _flat_ticks(row: dict[str, str]) -> list[str]:
-    """One choice is a bare string, and several are `{"choices": [...]}`."""
-    if row.get(SEVERAL):
-        return list(json.loads(row[SEVERAL]))
-    cell = row.get(CHOICES, "")
-    if cell.lstrip().startswith("{"):
-        return list(json.loads(cell)["choices"])
-    return [cell] if cell.strip() else []

@@ -15,7 +15,7 @@ def read_mimic(path: Path) -> ReportTable:
     def rows(_: object) -> Iterator[list[str]]:
         for name, content in read_members(path, MEMBER):
             patient, study = MEMBER.findall(name)[0]
-            yield [study, patient, decode(content).unicode_markup or "", ""]
+            yield [study, patient, decode(content), ""]
 
     return collection(path, "MIMIC-CXR", rows)
 

@@ -21,8 +21,7 @@ def read_text_files(path: Path) -> ReportTable:
         )
         for name, content in read_members(path, MEMBER):
             stem = PurePosixPath(name).stem
-            text = decode(content).unicode_markup or ""
-            yield [stem if uses[stem] == 1 else name[:-4], "", text, ""]
+            yield [stem if uses[stem] == 1 else name[:-4], "", decode(content), ""]
 
     return collection(path, "text files", rows)
 

@@ -63,27 +63,31 @@ def check_gzip_size(path: Path) -> None:
 
 
 @contextmanager
-def damage_reported(path: Path) -> Iterator[None]:
+def damage_reported(path: Path, *signs: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except _DAMAGE + signs as error:
         raise UserError(f"{path} is damaged or cut off. Copy or export it again.") from error
     except UnicodeError as error:
         raise UserError(f"{path} mixes text encodings. Save it again as UTF-8.") from error
 
 
-def decode(content: bytes) -> UnicodeDammit:
+def _decoded(content: bytes) -> UnicodeDammit:
     """Follow a byte-order mark; without one, read UTF-8 or else Windows-1252."""
     return UnicodeDammit(content or b" ", user_encodings=["utf-8", "windows-1252"])
 
 
+def decode(content: bytes) -> str:
+    return _decoded(content).unicode_markup or ""
+
+
 def encoding_of(opener: Opener) -> str:
-    """Show `decode` the first block that is more than ASCII, however late in the file it comes."""
+    """Judge by the first block that is more than ASCII, however late in the file it comes."""
     with opener() as stream:
         blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
         block = next((block for block in blocks if not block.isascii()), b"")
     whole_units = block + b"\0" * (len(block) % 2)  # a line of UTF-16 ends one byte after its \n
-    return decode(whole_units).original_encoding or "utf-8"
+    return _decoded(whole_units).original_encoding or "utf-8"
 
 
 def text_lines(opener: Opener, encoding: str, path: Path) -> Iterator[str]:

@@ -116,15 +116,13 @@ def _parquet_rows(opener: Opener, path: Path) -> Iterator[list[str]]:
     import pyarrow
     import pyarrow.parquet
 
-    try:
-        with opener() as stream:
-            file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            yield file.schema_arrow.names
-            for batch in file.iter_batches(batch_size=256, use_threads=False):
-                for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                    yield [as_text(value) for value in row]
-    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-        raise UserError(f"{path} is damaged or cut off. Copy or export it again.") from error
+    damage = (pyarrow.ArrowException, OSError, UnicodeError)
+    with files.damage_reported(path, *damage), opener() as stream:
+        file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        yield file.schema_arrow.names
+        for batch in file.iter_batches(batch_size=256, use_threads=False):
+            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                yield [as_text(value) for value in row]
 
 
 def as_text(value: object) -> str:
@@ -137,7 +135,7 @@ def as_text(value: object) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, default=str)
     if isinstance(value, bytes):
-        return files.decode(value).unicode_markup or ""
+        return files.decode(value)
     return str(value)
 
 

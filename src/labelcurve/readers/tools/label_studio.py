@@ -1,9 +1,8 @@
 """Label Studio's JSON, JSON-MIN and CSV exports, as a row an annotation."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from labelcurve.errors import UserError
 from labelcurve.readers.faults import Faults
@@ -13,15 +12,11 @@ from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.tables.report_table import ReportTable, find_roles
 from labelcurve.readers.tables.table import Row, Table
 
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _BOOKKEEPING = {"annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement"}
 _NOTHING_CHOSEN = '["none"]'
 
 Answers = dict[str, list[str]]  # the choices made under each question
-
-
-class _Annotation(NamedTuple):
-    row: Row
-    answers: Answers | None  # None for a task that nobody finished
 
 
 def is_label_studio(table: Table) -> bool:
@@ -30,17 +25,53 @@ def is_label_studio(table: Table) -> bool:
     return flat or (nested and "annotations" in table.columns)
 
 
+def annotations_in(task: Mapping[str, str], questions: Collection[str]) -> list[Answers]:
+    """The annotations in a row of an export, but for skipped ones. May raise any of MALFORMED.
+
+    Only a flat export needs `questions`, since it does not say which columns are answers.
+    """
+    if "annotations" not in task:
+        cells = {name: task.get(f"{name}.choices") or task.get(name) for name in questions}
+        return [{name: _choices(cell) for name, cell in cells.items() if cell and cell.strip()}]
+    return [
+        {
+            result["from_name"]: [str(choice) for choice in result["value"]["choices"]]
+            for result in annotation["result"]
+            if result.get("type", "choices") == "choices"
+        }
+        for annotation in json.loads(task["annotations"] or "[]")
+        if not annotation.get("was_cancelled")
+    ]
+
+
+def _choices(cell: str) -> list[str]:
+    """One choice is a bare string. Several are `{"choices": [...]}`, or in JSON-MIN the list."""
+    if cell.lstrip().startswith('{"'):
+        return [str(choice) for choice in json.loads(cell)["choices"]]
+    return read_names(cell) if cell.startswith("[") else [cell]
+
+
 def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
     """A question answered yes or no is one label; the choices of any other are labels each."""
-    if "annotations" in table.columns:
+    if nested := "annotations" in table.columns:
         fields = {name[5:]: at for at, name in enumerate(table.columns) if name.startswith("data.")}
-        annotations = [each for row in table.rows() for each in _nested(table, row)]
         if "id" in table.columns:  # the task's number, for data that has no id of its own
             fields.setdefault("task_id", table.column("id"))
     else:
         fields = {name: at for at, name in enumerate(table.columns) if name not in _BOOKKEEPING}
-        annotations = _flat(table, file)
-    answered = [each.answers for each in annotations if each.answers]
+    asked = set() if nested else _flat_questions(table, file)
+    annotations: list[tuple[Row, Answers | None]] = []  # None for a task that nobody finished
+    for row in table.rows():
+        task = dict(zip(table.columns, row.cells, strict=True))
+        try:
+            done = annotations_in(task, asked) if nested or task["annotation_id"].strip() else []
+        except MALFORMED as error:
+            raise UserError(
+                f"{table.path}, task {row.number}: the annotations are not as Label Studio writes "
+                "them. Export the project again as JSON."
+            ) from error
+        annotations += [(row, answers) for answers in done] or [(row, None)]
+    answered = [answers for _, answers in annotations if answers]
     questions = sorted({question for answers in answered for question in answers})
     fields = {
         name: at for name, at in fields.items() if name.removesuffix(".choices") not in questions
@@ -74,27 +105,8 @@ def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
     )
 
 
-def _nested(table: Table, row: Row) -> list[_Annotation]:
-    try:
-        finished = [
-            {
-                result["from_name"]: [str(choice) for choice in result["value"]["choices"]]
-                for result in annotation["result"]
-                if result.get("type") == "choices"
-            }
-            for annotation in json.loads(row.cells[table.column("annotations")] or "[]")
-            if not annotation.get("was_cancelled")
-        ]
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(
-            f"{table.path}, task {row.number}: the annotations are not as Label Studio writes "
-            "them. Export the project again as JSON."
-        ) from error
-    return [_Annotation(row, answers) for answers in finished] or [_Annotation(row, None)]
-
-
-def _flat(table: Table, file: ReportFile) -> list[_Annotation]:
-    """A flat export does not say which columns are answers, so they are told as in any table."""
+def _flat_questions(table: Table, file: ReportFile) -> set[str]:
+    """The columns that hold answers, told as the label columns of any table are."""
     rows, annotation = list(table.rows()), table.column("annotation_id")
     roles = find_roles(table, file)
     taken = {*roles.text, roles.id, roles.patient, roles.split}
@@ -111,23 +123,5 @@ def _flat(table: Table, file: ReportFile) -> list[_Annotation]:
         if table.columns[at].endswith(".choices")
         or any(row.cells[at].startswith('{"choices"') for row in rows)
     }
-    named = getattr(file, "labels", None)
-    told = choose_label_columns(table, rows, free, named)[0]
-    asked = several | {table.columns[at] for at in told}
-    questions = {
-        at: question
-        for at, name in enumerate(table.columns)
-        if (question := name.removesuffix(".choices")) in asked
-    }
-
-    def answers(row: Row) -> Answers | None:
-        if not row.cells[annotation].strip():
-            return None
-        return {name: _choices(row.cells[at]) for at, name in questions.items() if row.cells[at]}
-
-    return [_Annotation(row, answers(row)) for row in rows]
-
-
-def _choices(cell: str) -> list[str]:
-    listed = cell.removeprefix('{"choices":').removesuffix("}").strip()
-    return read_names(listed) if listed.startswith("[") else [cell]
+    told = choose_label_columns(table, rows, free, getattr(file, "labels", None))[0]
+    return several | {table.columns[at].removesuffix(".choices") for at in told}
