@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 from labelcurve.errors import UserError
 
@@ -63,6 +64,15 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise UserError(f"{path} is missing or damaged. Restore it or make it again.") from error
+
+
+@contextmanager
+def reading_stage_output(path: Path) -> Iterator[None]:
+    """Around code that reads `path`, a file that a stage can make again."""
+    try:
+        yield
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+        raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error
 
 
 def file_digest(path: Path) -> str:

@@ -1,10 +1,15 @@
-"""Counts and row numbers, as messages give them."""
+"""Counts, lists and row numbers, as messages give them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def some_rows(numbers: Sequence[int]) -> str:
