@@ -4,16 +4,14 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-from zipfile import BadZipFile
 
 import numpy as np
 
-from labelcurve.errors import UserError
 from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap, with_totals
 from labelcurve.scoring.estimate import Estimate
 from labelcurve.scoring.precision import Numbers
 from labelcurve.scoring.predictions import Predictions
-from labelcurve.storage import atomic_file, check_format
+from labelcurve.storage import atomic_file, check_format, reading_stage_output
 
 FORMAT_VERSION = 1
 SCORES = Path("data/scores")
@@ -61,14 +59,11 @@ class Evaluation:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with np.load(path) as stored:
-                header = json.loads(stored["header"].item())
-                check_format(header, FORMAT_VERSION, path)
-                estimates = {}
-                for number, (test_set, names, folded) in enumerate(header["test_sets"]):
-                    arrays = {key: stored[f"{number}.{key}"] for key in _ARRAYS}
-                    estimates[test_set] = Estimate(tuple(names), **arrays, cross_validated=folded)
-                return cls(header["percent"], header["n_labelled"], stored["n_positive"], estimates)
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
-            raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error
+        with reading_stage_output(path), np.load(path) as stored:
+            header = json.loads(stored["header"].item())
+            check_format(header, FORMAT_VERSION, path)
+            estimates = {}
+            for number, (test_set, names, folded) in enumerate(header["test_sets"]):
+                arrays = {key: stored[f"{number}.{key}"] for key in _ARRAYS}
+                estimates[test_set] = Estimate(tuple(names), **arrays, cross_validated=folded)
+            return cls(header["percent"], header["n_labelled"], stored["n_positive"], estimates)

@@ -41,6 +41,15 @@ def precision_at(recalls: ArrayLike, labels: Flags, repeats: Numbers, mask: Flag
     return np.mean([precision[np.searchsorted(recall, reached)] for recall, precision in curves], 0)
 
 
+def precision_recall_f1(labels: Flags, decisions: Flags) -> tuple[float, float, float]:
+    found, flagged, positives = (labels & decisions).sum(), decisions.sum(), labels.sum()
+    return (
+        found / flagged if flagged else np.nan,
+        found / positives if positives else np.nan,
+        2 * found / (flagged + positives) if positives else np.nan,
+    )
+
+
 def rows_by_test_set(test_sets: NDArray[np.str_]) -> dict[str, Flags]:
     return {name: test_sets == name for name in dict.fromkeys(test_sets.tolist())}
 

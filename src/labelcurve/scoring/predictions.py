@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Corpus, Flags
 from labelcurve.corpus.split import Split
-from labelcurve.errors import UserError
-from labelcurve.storage import atomic_file, check_format
+from labelcurve.storage import atomic_file, check_format, reading_stage_output
 
 FORMAT_VERSION = 1
 
@@ -83,11 +81,8 @@ class Predictions:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with np.load(path) as file:
-                stored = {key: a.item() if a.ndim == 0 else a for key, a in file.items()}
-        except (OSError, ValueError, EOFError, BadZipFile) as error:
-            raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error
+        with reading_stage_output(path), np.load(path) as file:
+            stored = {key: a.item() if a.ndim == 0 else a for key, a in file.items()}
         check_format(stored, FORMAT_VERSION, path)
         truth = Truth(*(stored[f"truth.{field.name}"] for field in fields(Truth)))
         runs = [

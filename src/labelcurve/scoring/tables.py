@@ -1,6 +1,6 @@
 """The trained models' tables. docs/tables.md describes their columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ Evaluations = Mapping[Key, Evaluation]
 Row = tuple[Any, ...]
 
 
-def table(rows: Iterator[Row], header: str) -> pd.DataFrame:
+def table(rows: Iterable[Row], header: str) -> pd.DataFrame:
     return pd.DataFrame(list(rows), columns=header.split())
 
 
@@ -44,48 +44,40 @@ def sizes_by_model(evaluations: Evaluations) -> dict[str, list[str]]:
     return sizes
 
 
-def _in_order(evaluations: Evaluations) -> Iterator[tuple[str, str, Evaluation]]:
+def in_order(evaluations: Evaluations) -> Iterator[tuple[str, str, Evaluation]]:
     for model, sizes in sizes_by_model(evaluations).items():
         for size in sizes:
             yield model, size, evaluations[model, size]
 
 
 def scores_table(evaluations: Evaluations) -> pd.DataFrame:
-    def rows() -> Iterator[Row]:
-        for model, size, evaluation in _in_order(evaluations):
-            for test_set, estimate in evaluation.estimates.items():
-                run = (test_set, model, size, evaluation.percent, evaluation.n_labelled)
-                repeats = [len(estimate.by_repeat)] * len(estimate.names)
-                counts = (evaluation.n_positive.round(1), estimate.positives, repeats)
-                scores = (estimate.auc_pr, *estimate.interval(), estimate.repeat_sd)
-                for cells in zip(estimate.names, *counts, *scores, strict=True):
-                    yield *run, *cells
-
-    return table(
-        rows(),
-        "test_set model size percent n_labelled label n_positive test_positives repeats "
-        "auc_pr low high repeat_sd",
-    )
+    rows: list[Row] = []
+    for model, size, evaluation in in_order(evaluations):
+        for test_set, estimate in evaluation.estimates.items():
+            run = (test_set, model, size, evaluation.percent, evaluation.n_labelled)
+            repeats = [len(estimate.by_repeat)] * len(estimate.names)
+            counts = (evaluation.n_positive.round(1), estimate.positives, repeats)
+            scores = (estimate.auc_pr, *estimate.interval(), estimate.repeat_sd)
+            rows += [(*run, *cells) for cells in zip(estimate.names, *counts, *scores, strict=True)]
+    header = "test_set model size percent n_labelled label n_positive test_positives repeats"
+    return table(rows, f"{header} auc_pr low high repeat_sd")
 
 
 def curve_table(evaluations: Evaluations, predictions: Mapping[Key, Predictions]) -> pd.DataFrame:
     """A score for each training run, on the reports that its own fold tests."""
-
-    def rows() -> Iterator[Row]:
-        for model, size, evaluation in _in_order(evaluations):
-            predicted = predictions[model, size]
-            truth = predicted.truth
-            for test_set, in_set in rows_by_test_set(truth.test_sets).items():
-                names = evaluation.estimates[test_set].names
-                for run in predicted.runs:
-                    in_fold = truth.folds == run.fold
-                    cells = truth.mask[in_fold] & in_set[in_fold, None]
-                    scores = auc_pr_by_name(truth.labels[in_fold], run.test_scores, cells)
-                    where = (test_set, model, evaluation.percent, run.fold, run.repeat)
-                    for score in zip(names, with_totals(run.positives), scores, strict=True):
-                        yield *where, run.n_labelled, *score
-
-    return table(rows(), "test_set model percent fold repeat n_labelled label n_positive auc_pr")
+    rows: list[Row] = []
+    for model, size, evaluation in in_order(evaluations):
+        truth = predictions[model, size].truth
+        for test_set, in_set in rows_by_test_set(truth.test_sets).items():
+            names = evaluation.estimates[test_set].names
+            for run in predictions[model, size].runs:
+                in_fold = truth.folds == run.fold
+                cells = truth.mask[in_fold] & in_set[in_fold, None]
+                scores = auc_pr_by_name(truth.labels[in_fold], run.test_scores, cells)
+                where = (test_set, model, evaluation.percent, run.fold, run.repeat, run.n_labelled)
+                for score in zip(names, with_totals(run.positives), scores, strict=True):
+                    rows.append((*where, *score))
+    return table(rows, "test_set model percent fold repeat n_labelled label n_positive auc_pr")
 
 
 def differences_table(evaluations: Evaluations) -> pd.DataFrame:
@@ -97,42 +89,36 @@ def differences_table(evaluations: Evaluations) -> pd.DataFrame:
         pairs += [((model, larger), (model, smaller)) for smaller, larger in steps]
     for first, second in combinations(sizes, 2):
         pairs += [((second, size), (first, size)) for size in sizes[first] if size in sizes[second]]
-
-    def rows() -> Iterator[Row]:
-        for key, other in pairs:
-            for test_set, estimate in evaluations[key].estimates.items():
-                paired = np.transpose(estimate.minus(evaluations[other].estimates[test_set]))
-                for label, numbers in zip(AVERAGES, paired[-2:], strict=True):
-                    yield test_set, label, *key, *other, *numbers
-
-    return table(rows(), "test_set label model size other_model other_size difference low high")
+    rows: list[Row] = []
+    for key, other in pairs:
+        for test_set, estimate in evaluations[key].estimates.items():
+            paired = np.transpose(estimate.minus(evaluations[other].estimates[test_set]))
+            for label, numbers in zip(AVERAGES, paired[-2:], strict=True):
+                rows.append((test_set, label, *key, *other, *numbers))
+    return table(rows, "test_set label model size other_model other_size difference low high")
 
 
 def pr_table(evaluations: Evaluations, predictions: Mapping[Key, Predictions]) -> pd.DataFrame:
     """Precision at each hundredth of recall, for micro and each label that has a positive."""
-
-    def rows() -> Iterator[Row]:
-        for model, size, evaluation in _in_order(evaluations):
-            predicted = predictions[model, size]
-            truth, repeats = predicted.truth, predicted.scores()
-            columns: list[tuple[int | slice, str]] = list(enumerate(truth.label_names.tolist()))
-            columns.append((slice(None), "micro"))
-            for test_set, in_set in rows_by_test_set(truth.test_sets).items():
-                run = (test_set, model, size, evaluation.percent, evaluation.n_labelled)
-                for column, name in columns:
-                    labels, mask = truth.labels[in_set, column], truth.mask[in_set, column]
-                    if labels.any():
-                        curve = precision_at(RECALLS, labels, repeats[:, in_set, column], mask)
-                        for point in zip(RECALLS, curve, strict=True):
-                            yield *run, name, *point
-
-    return table(rows(), "test_set model size percent n_labelled label recall precision")
+    rows: list[Row] = []
+    for model, size, evaluation in in_order(evaluations):
+        truth, repeats = predictions[model, size].truth, predictions[model, size].scores()
+        columns: list[tuple[int | slice, str]] = list(enumerate(truth.label_names.tolist()))
+        columns.append((slice(None), "micro"))
+        for test_set, in_set in rows_by_test_set(truth.test_sets).items():
+            run = (test_set, model, size, evaluation.percent, evaluation.n_labelled)
+            for column, name in columns:
+                labels, mask = truth.labels[in_set, column], truth.mask[in_set, column]
+                if labels.any():
+                    curve = precision_at(RECALLS, labels, repeats[:, in_set, column], mask)
+                    rows += [(*run, name, *point) for point in zip(RECALLS, curve, strict=True)]
+    return table(rows, "test_set model size percent n_labelled label recall precision")
 
 
 def summary(evaluations: Evaluations) -> dict[str, Any]:
     """For `dvc metrics`, which would show NaN as changed for ever: undefined is None."""
     scores: dict[str, Any] = {}
-    for model, size, evaluation in _in_order(evaluations):
+    for model, size, evaluation in in_order(evaluations):
         for test_set, estimate in evaluation.estimates.items():
             scores.setdefault(test_set, {}).setdefault(model, {})[size] = {
                 f"{name}_auc_pr": None if np.isnan(score) else round(float(score), DECIMALS)

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from labelcurve.corpus.corpus import Flags
 from labelcurve.scoring.calibration import calibration_error
-from labelcurve.scoring.precision import Numbers, pr_curve
+from labelcurve.scoring.precision import Numbers, pr_curve, precision_recall_f1
 from labelcurve.settings import StrictSettings
 
 FEWEST_POSITIVES = 10
@@ -61,11 +61,5 @@ def decision_scores(labels: Flags, decisions: Flags, probabilities: Numbers) -> 
     """Precision, recall, F1, Brier score and calibration error; NaN where undefined."""
     if not len(labels):
         return (np.nan,) * 5
-    found, flagged, positives = (labels & decisions).sum(), decisions.sum(), labels.sum()
-    return (
-        found / flagged if flagged else np.nan,
-        found / positives if positives else np.nan,
-        2 * found / (flagged + positives) if positives else np.nan,
-        float(np.mean((probabilities - labels) ** 2)),
-        calibration_error(labels, probabilities),
-    )
+    brier = float(np.mean((probabilities - labels) ** 2))
+    return *precision_recall_f1(labels, decisions), brier, calibration_error(labels, probabilities)
