@@ -57,7 +57,12 @@ def team_results(corpus, split, team):
         for curve, truth in zip(curves, truths, strict=True):
             kind = curve.label if curve.label in AVERAGES else "labels"
             today = curve.forecast.curve.scores[-1] if curve.forecast.paths else None
-            yield {"kind": kind, "truth": truth, "today": today, **score_at(curve.forecast, n)}
+            yield {
+                "kind": kind,
+                "truth": truth,
+                "today": today,
+                **vars(score_at(curve.forecast, n)),
+            }
 
 
 def main():

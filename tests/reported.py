@@ -140,6 +140,7 @@ def write_tables(
     documents = {
         "metrics/audit.json": _audit(labels, test_sets, most),
         "metrics/forecast.json": {
+            "format_version": 1,
             **{"recommendation": RECOMMENDATION, "action": "label", "caveats": []},
             **{"test_set": test_sets[0], "model": models[0], "priority": list(labels)},
             **{"interval": 0.9, "min_gain": 0.01, "target": 0.95, "budget": None},
@@ -173,7 +174,12 @@ def _audit(labels, test_sets, training):
 
 def _forecast(test_set, model, label, today, scores):
     curve = {"test_set": test_set, "model": model, "label": label, "n_labelled": today}
-    curve |= {"n_positive": today // 10, "test_positives": 40, "test_first": False}
+    curve |= {
+        "n_positive": today // 10,
+        "test_positives": 40,
+        "test_first": False,
+        "at_budget": None,
+    }
     if label == NO_POSITIVES:
         return curve | {
             **{"reliable": False, "verdict": "cannot tell", "reason": "There are no positives."},
@@ -182,6 +188,7 @@ def _forecast(test_set, model, label, today, scores):
             "test_width": None,
         }
     amount = {"reports": 3 * today, "low": 2 * today, "high": None, "positives": 300}
+    amount |= {"positives_low": 200, "positives_high": None, "more_reports": 2 * today}
     return curve | {
         **{"score": scores[0], "reliable": True, "verdict": "still rising", "reason": ""},
         "grid": {
@@ -195,7 +202,7 @@ def _forecast(test_set, model, label, today, scores):
         "target": amount | {"status": "within reach", "hours": 100, "money": 1e4, "chance": None},
         "backtest": {
             **{"from_n": 200, "n": today, "observed": scores[0], "score": scores[0] - 0.004},
-            **{"error": 0.004, "passed": True},
+            **{"low": scores[0] - 0.03, "high": scores[0] + 0.02, "error": 0.004, "passed": True},
         },
         "test_width": 0.04,
     }

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from labelcurve.cli.main import app
 from labelcurve.errors import UserError
-from labelcurve.forecast.curve_file import read_curves
+from labelcurve.forecast.curve_table import read_curves
 
 CURVES = """curve,n,score
 rising,800,0.844

@@ -112,8 +112,8 @@ def test_the_test_sample_widens_the_score_but_a_paired_gain_only_by_its_own_erro
     )
     _, low, high = band(paired.paths, np.array([800.0]))[:, 0]
     assert low < 0.97 < 0.99 < high
-    assert outlook(paired, Question())["verdict"] == "saturated"
-    assert outlook(blurred, Question())["verdict"] == "cannot tell"
+    assert outlook(paired, Question()).verdict == "saturated"
+    assert outlook(blurred, Question()).verdict == "cannot tell"
 
 
 @pytest.mark.parametrize("latest", [0, 0.4, 1])
@@ -153,3 +153,11 @@ def test_any_curve_gives_ordered_figures_whatever_the_order_of_its_rows(rows, at
 def test_bad_tables_are_explained(table, options, message):
     with pytest.raises(UserError, match=message):
         forecast_curves(pd.DataFrame(table), **options)
+
+
+def test_a_frames_numbers_and_names_are_taken_as_they_are():
+    """In a file, 100.125 would be ambiguous and an empty name refused."""
+    names = ["", " a", "a", None, 7]
+    result = forecast_curves(pd.DataFrame({"curve": names, "n": 100.125, "score": "0.5"}))
+    assert result["curve"].tolist() == ["", " a", "a", "nan", "7"]
+    assert result["n"].tolist() == [200] * 5

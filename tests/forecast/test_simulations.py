@@ -1,5 +1,6 @@
 """Coverage and refusals on curves whose truth is known."""
 
+from dataclasses import asdict
 from functools import cache
 from itertools import product
 
@@ -23,7 +24,8 @@ def trials(kind):
     for seed in range(60):
         truth, scores = simulate(kind, seed, np.append(SIZES, LATER))
         forecast = Forecast.of(Curve.of(np.tile(SIZES, len(scores)), scores[:, :-1].ravel()))
-        answer = score_at(forecast, LATER) | outlook(forecast, Question(target=truth(2000)))
+        answer = asdict(score_at(forecast, LATER))
+        answer |= asdict(outlook(forecast, Question(target=truth(2000))))
         answer["measured"], answer["truth"] = scores[:, -1].mean(), truth(LATER)
         answer["true_gain"], answer["today"] = truth(2000) - truth(1000), scores[:, -2].mean()
         results.append(answer)
@@ -65,7 +67,7 @@ def test_saturated_is_said_of_long_plateaus_and_is_true():
     for kind, seed in product(RISING, range(20)):
         truth, scores = simulate(kind, seed, sizes)
         forecast = Forecast.of(Curve.of(np.tile(sizes, len(scores)), scores.ravel()))
-        if outlook(forecast, Question())["verdict"] == "saturated":
+        if outlook(forecast, Question()).verdict == "saturated":
             gains.append(truth(8000) - truth(4000))
     assert len(gains) >= 5
     assert max(gains) < 0.01

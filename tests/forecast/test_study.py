@@ -11,6 +11,7 @@ from labelcurve import layout
 from labelcurve.cli.main import app
 from labelcurve.errors import UserError
 from labelcurve.forecast.advice import caveats, recommend
+from labelcurve.forecast.results import StudyForecast
 from labelcurve.forecast.settings import ForecastSettings
 from labelcurve.forecast.study import study_curves, study_forecast
 from labelcurve.scoring.bootstrap import EvaluateSettings
@@ -88,24 +89,24 @@ BOTH = ["common", "rare"]
 )
 def test_the_recommendation_is_two_sentences_for_the_priority(ask, model, settings, action, words):
     study = ask(model, **settings)
-    assert study["action"] == action
-    assert words in study["recommendation"]
-    assert len(re.findall(r"\.( |$)", study["recommendation"])) == 2
+    assert study.action == action
+    assert words in study.recommendation
+    assert len(re.findall(r"\.( |$)", study.recommendation)) == 2
 
 
 def test_a_target_within_the_test_sets_error_is_said_to_be_perhaps_met(ask):
-    today = ask("rising")["curves"][0]["score"]
+    today = ask("rising").curves[0].score
     near, far = (ask("rising", target=t, priority=["common"]) for t in (today + 0.005, 0.96))
-    assert "may be there already" in near["recommendation"]
-    assert "may be there already" not in far["recommendation"]
+    assert "may be there already" in near.recommendation
+    assert "may be there already" not in far.recommendation
 
 
 def test_a_rising_average_decides_where_no_single_finding_can(ask):
-    by_label = {answer["label"]: answer for answer in ask("rising")["curves"]}
+    by_label = {answer.label: answer for answer in ask("rising").curves}
     action, advice = recommend([by_label["never"]], ForecastSettings(), [by_label["micro"]])
     assert action == "label" and "rising on the micro average" in advice
     assert "for never the data cannot tell" in advice
-    assert ask("rising", priority=["never"])["action"] == "test"
+    assert ask("rising", priority=["never"]).action == "test"
 
 
 def test_an_enriched_sample_rule_labels_and_later_rounds_are_caveats():
@@ -126,7 +127,7 @@ def test_unknown_names_are_refused_but_a_model_left_out_of_the_grid_is_not(ask):
     with pytest.raises(UserError, match=r"forecast\.model"):
         forecast.check_params(params)
     forecast.check_params({**params, "models": {"linear": {}, "cnn": {}}})
-    assert "The grid has no linear model" in ask("rising", model="linear")["caveats"][0]
+    assert "The grid has no linear model" in ask("rising", model="linear").caveats[0]
 
 
 @pytest.mark.parametrize(("folds", "scarce"), [(1, "1 label"), (5, "2 labels")])
@@ -139,15 +140,15 @@ def test_macro_is_refused_when_it_averages_a_scarce_label(ask, folds, scarce):
     _, rare, _, _, macro = study_curves("rising", scores)
     assert 0 < rare.error.positives < 10 <= macro.error.positives
     assert f"averages {scarce} with under 10" in macro.forecast.doubt
-    assert ask("rising")["curves"][-1]["reliable"]
+    assert ask("rising").curves[-1].reliable
 
 
 def test_a_grid_of_one_size_cannot_tell(folder):
     curves = list(study_curves("rising", [Evaluation.load(folder / scores_path("rising", "p100"))]))
     for target in (None, 0.9):
         study = study_forecast(curves, AUDIT, ForecastSettings(priority=BOTH, target=target))
-        assert study["action"] == "cannot tell"
-        assert "too few sizes" in study["recommendation"]
+        assert study.action == "cannot tell"
+        assert "too few sizes" in study.recommendation
 
 
 def test_the_command_repeats_the_stage_and_takes_flags(folder, monkeypatch):
@@ -169,6 +170,32 @@ def test_a_clone_without_scores_shows_the_stored_answer(folder, tmp_path, monkey
     assert printed().startswith(read_json(forecast.FORECAST)["recommendation"])
     with pytest.raises(UserError, match=SCORES.name):
         printed("--target", "0.9")
+
+
+@pytest.mark.parametrize("settings", [{}, {"target": 0.95, "budget": 900, "hourly_rate": 80}])
+def test_a_forecast_is_read_back_as_it_was_written(ask, tmp_path, settings):
+    study, first, second = ask("rising", **settings), tmp_path / "1.json", tmp_path / "2.json"
+    study.save(first)
+    assert StudyForecast.load(first) == study
+    StudyForecast.load(first).save(second)
+    assert first.read_bytes() == second.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format_version": 1', '"format_version": 2', "Upgrade labelcurve"),
+        ('"format_version": 1,', "", "no format_version"),
+        ('"curves"', '"lines"', "damaged"),
+        ('"verdict": "still rising"', '"verdict": 3', "damaged"),
+        ("}", "", "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_forecast_is_refused(folder, tmp_path, old, new, message):
+    path = tmp_path / "forecast.json"
+    path.write_text((folder / forecast.FORECAST).read_text().replace(old, new))
+    with pytest.raises(UserError, match=message):
+        StudyForecast.load(path)
 
 
 def advice_with(folder, tmp_path, monkeypatch, params):

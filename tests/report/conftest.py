@@ -4,8 +4,9 @@ from labelcurve.report.methods import Setup
 
 
 @pytest.fixture(scope="session")
-def setup():
+def setup(tmp_path_factory):
     return Setup(
+        root=tmp_path_factory.mktemp("root"),
         split_seed=11,
         sample_seed=12,
         validation_share=0.1,

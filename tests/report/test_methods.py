@@ -55,3 +55,13 @@ def test_paths_are_withheld_and_public_names_kept(results, setup, path):
     said = dict(methods(results, replace(setup, models=models)))["Models"]
     assert "secret" not in said
     assert "owner/bert-v1.2" in said
+
+
+def test_a_name_is_looked_up_in_the_study_and_not_in_the_working_directory(
+    results, setup, tmp_path, monkeypatch
+):
+    (tmp_path / "owner/bert").mkdir(parents=True)
+    setup = replace(setup, models={"linear": {}, "cnn": {"name": "owner/bert"}})
+    assert "owner/bert" not in dict(methods(results, replace(setup, root=tmp_path)))["Models"]
+    monkeypatch.chdir(tmp_path)
+    assert "owner/bert" in dict(methods(results, setup))["Models"]

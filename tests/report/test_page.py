@@ -201,7 +201,7 @@ def test_it_shows_what_the_real_stages_write(browser, tmp_path, monkeypatch, set
     results = Results.load(tmp_path, ["linear"])
     (tmp_path / "index.html").write_text(render_page(results, setup), encoding="utf-8")
     with opened(browser, tmp_path / "index.html") as page:
-        assert page.text_content("#recommendation") == results.forecast["recommendation"]
+        assert page.text_content("#recommendation") == results.forecast.recommendation
         assert "random sample" in page.inner_text("#caveats")
         assert "come from rules" in page.inner_text("#caveats")
         for label in ("macro", *results.labels):

@@ -3,60 +3,58 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from labelcurve.corpus.counts import listed
 from labelcurve.forecast.checked import REACH
-from labelcurve.forecast.printing import chance, cost, gain, listed, size_range
+from labelcurve.forecast.in_words import chance, cost, interval, size_range
+from labelcurve.forecast.results import LabelOutlook, Status
 from labelcurve.forecast.sampling import MIN_POSITIVES
 from labelcurve.forecast.settings import Question
-from labelcurve.forecast.verdicts import (
-    OUT_OF_REACH,
-    REACHED,
-    RISING,
-    SATURATED,
-    UNKNOWN,
-    WITHIN_REACH,
-    Answer,
-)
 from labelcurve.scoring.estimate import AVERAGES
 
+Outlooks = Sequence[LabelOutlook]
 Advice = tuple[str, str]  # the action (label, test, stop or cannot tell) and the two sentences
 
 
-def recommend(priority: Sequence[Answer], question: Question, averages: Sequence[Answer]) -> Advice:
-    """`priority` holds the answers for one model's priority findings.
+def recommend(priority: Outlooks, question: Question, averages: Outlooks) -> Advice:
+    """`priority` holds one model's priority findings.
 
     `averages` may show a rise that each finding alone is too noisy to show. They never say stop.
     """
     if question.target is not None and (advice := _for_target(priority, question)):
         return advice
-    open_ones = [a for a in priority if _status(a) not in (REACHED, OUT_OF_REACH)]
-    rising = [a for a in open_ones if a["verdict"] == RISING]
-    if rising:
+    open_ones = [c for c in priority if _status(c) not in ("reached", "out of reach")]
+    if rising := [c for c in open_ones if c.verdict == "still rising"]:
         return _keep_labelling(rising, priority, question)
     if question.target is None:
-        open_ones = [a for a in priority if a["verdict"] != SATURATED]
-        if open_ones and (rising := [a for a in averages if a["verdict"] == RISING]):
+        open_ones = [c for c in priority if c.verdict != "saturated"]
+        if open_ones and (rising := [c for c in averages if c.verdict == "still rising"]):
             return _keep_labelling(rising[-1:], priority, question)
     if open_ones:
         return _undecided(open_ones, priority, question)
-    best = max(priority, key=lambda answer: answer["doubling"]["high"])
+    best = max(priority, key=lambda curve: curve.doubling.high if curve.doubling else 0)
     return "stop", (
-        f"Stop labelling for the {best['model']} model: another {best['n_labelled']:,} reports "
-        f"({cost(best['n_labelled'], question)}) would gain less than {question.min_gain:g} on "
-        f"every priority finding. The most to hope for is on {_name(best)}, with {gain(best)}."
+        f"Stop labelling for the {best.model} model: another {best.n_labelled:,} reports "
+        f"({cost(best.n_labelled, question)}) would gain less than {question.min_gain:g} on "
+        f"every priority finding. The most to hope for is on {_name(best)}, with "
+        f"{interval(best.doubling)}."
     )
 
 
-def _status(answer: Answer) -> str:
-    return answer["target"]["status"] if answer["target"] else UNKNOWN
+def _status(curve: LabelOutlook) -> Status:
+    return curve.target.status if curve.target else "cannot tell"
 
 
-def _name(answer: Answer) -> str:
-    label = answer["label"]
+def _name(curve: LabelOutlook) -> str:
+    label = curve.label
     return f"the {label} average" if label in AVERAGES else label.replace("_", " ")
 
 
-def _names(answers: Sequence[Answer]) -> str:
-    return listed(list(map(_name, answers)))
+def _names(curves: Outlooks) -> str:
+    return _some(list(map(_name, curves)))
+
+
+def _some(names: Sequence[str]) -> str:
+    return listed(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} others"])
 
 
 def _sentence(clauses: Sequence[str]) -> str:
@@ -64,45 +62,46 @@ def _sentence(clauses: Sequence[str]) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _target_gaps(priority: Sequence[Answer], question: Question) -> list[str]:
+def _target_gaps(priority: Outlooks, question: Question) -> list[str]:
     wording = {
-        OUT_OF_REACH: f"a score of {question.target} is out of reach for {{}}, "
+        "out of reach": f"a score of {question.target} is out of reach for {{}}, "
         f"even with {REACH} times the labels",
-        UNKNOWN: f"the data cannot tell whether {{}} can reach {question.target}",
+        "cannot tell": f"the data cannot tell whether {{}} can reach {question.target}",
     }
-    groups = {status: [a for a in priority if _status(a) == status] for status in wording}
+    groups = {status: [c for c in priority if _status(c) == status] for status in wording}
     return [wording[status].format(_names(group)) for status, group in groups.items() if group]
 
 
-def _for_target(priority: Sequence[Answer], question: Question) -> Advice | None:
+def _for_target(priority: Outlooks, question: Question) -> Advice | None:
     """None where the target decides nothing, because the data cannot tell."""
-    model, gaps = priority[0]["model"], _target_gaps(priority, question)
-    if ahead := [a for a in priority if _status(a) == WITHIN_REACH]:
-        ahead.sort(key=lambda answer: -answer["target"]["reports"])
-        slowest, target = _name(ahead[0]), ahead[0]["target"]
-        more = target["more_reports"]
+    model, gaps = priority[0].model, _target_gaps(priority, question)
+    if ahead := [c for c in priority if _status(c) == "within reach"]:
+        ahead.sort(key=lambda curve: -(curve.target.reports or 0) if curve.target else 0)
+        slowest, target = ahead[0], ahead[0].target
+        assert target and target.more_reports and target.low  # as it is within reach
+        more = target.more_reports
         over = question.affordable is not None and more > question.affordable
-        needs = f"in all, {slowest} needs {size_range(target, ahead[0]['n_labelled'])}"
-        if target["chance"] is not None:
-            needs += f", and its chance within the budget is {chance(target['chance'])}"
-        if target["low"] <= ahead[0]["n_labelled"]:
+        needs = f"in all, {_name(slowest)} needs {size_range(target, slowest.n_labelled)}"
+        if target.chance is not None:
+            needs += f", and its chance within the budget is {chance(target.chance)}"
+        if target.low <= slowest.n_labelled:
             gaps.insert(0, "it may be there already, which a larger test set would show")
         return "label", (
             f"{'Raise the budget to label' if over else 'Label'} about {more:,} more reports "
             f"({cost(more, question)}) for an even chance or better that the {model} model "
             f"reaches {question.target} on {_names(ahead)}. {_sentence([needs, *gaps])}"
         )
-    if any(_status(answer) == UNKNOWN for answer in priority):
+    if any(_status(curve) == "cannot tell" for curve in priority):
         return None
     if gaps:
-        met = [a for a in priority if _status(a) == REACHED]
+        met = [c for c in priority if _status(c) == "reached"]
         return "stop", (
             f"Buy no more labels for this target: {gaps[0]}. Lower the target, or try another "
             f"model than {model}{f', which already meets it on {_names(met)}' if met else ''}."
         )
-    lowest = min(priority, key=lambda answer: answer["grid"]["low"][0])
-    low, high = lowest["grid"]["low"][0], lowest["grid"]["high"][0]
-    closest = f"{_name(lowest)}, at {lowest['score']:.3f} (90% interval {low:.3f} to {high:.3f})"
+    lowest = min(priority, key=lambda curve: curve.grid.low[0])
+    low, high = lowest.grid.low[0], lowest.grid.high[0]
+    closest = f"{_name(lowest)}, at {lowest.score:.3f} (90% interval {low:.3f} to {high:.3f})"
     if question.target is not None and low < question.target:
         return "test", (
             f"The {model} model has probably reached {question.target} on every priority finding, "
@@ -114,10 +113,10 @@ def _for_target(priority: Sequence[Answer], question: Question) -> Advice | None
     )
 
 
-def _keep_labelling(rising: list[Answer], priority: Sequence[Answer], question: Question) -> Advice:
-    rising = sorted(rising, key=lambda answer: -answer["doubling"]["gain"])
+def _keep_labelling(rising: Outlooks, priority: Outlooks, question: Question) -> Advice:
+    rising = sorted(rising, key=lambda curve: -curve.doubling.gain if curve.doubling else 0)
     best = rising[0]
-    more = best["n_labelled"]
+    more = best.n_labelled
     decision = f"Label about {more:,} more reports ({cost(more, question)})"
     if question.affordable is not None and question.affordable < more:
         more = question.affordable
@@ -125,42 +124,39 @@ def _keep_labelling(rising: list[Answer], priority: Sequence[Answer], question: 
     if not more:
         decision = "Find a budget for more labels"
     most = " most," if len(rising) > 1 else ""
-    clauses = [f"doubling the labels should lift {_name(best)}{most} by {gain(best)}"]
-    if best["test_first"]:
+    clauses = [f"doubling the labels should lift {_name(best)}{most} by {interval(best.doubling)}"]
+    if best.test_first:
         clauses[0] += ", which is less than the test set's own uncertainty, so enlarge that too"
     if question.target is not None:
         clauses += _target_gaps(priority, question)
-    elif unknown := [a for a in priority if a["verdict"] == UNKNOWN]:
+    elif unknown := [c for c in priority if c.verdict == "cannot tell"]:
         clauses.append(f"for {_names(unknown)} the data cannot tell")
     return "label", (
-        f"{decision}: the {best['model']} model is still rising on {_names(rising)}. "
+        f"{decision}: the {best.model} model is still rising on {_names(rising)}. "
         f"{_sentence(clauses)}"
     )
 
 
-def _undecided(open_ones: list[Answer], priority: Sequence[Answer], question: Question) -> Advice:
-    model = priority[0]["model"]
+def _undecided(open_ones: Outlooks, priority: Outlooks, question: Question) -> Advice:
+    model = priority[0].model
     matter = "still improve" if question.target is None else f"reach {question.target}"
     doubt = f"the data cannot tell whether the {model} model would {matter} on {_names(open_ones)}"
     # More test reports mend a small test set, but not a short or erratic curve.
-    blurred = [a for a in open_ones if a["test_first"] and (a["reliable"] or _is_scarce(a))]
-    first = min(blurred or open_ones, key=lambda answer: answer["test_positives"])
-    if not first["reliable"]:
-        why = f"for {_name(first)}, {first['reason'][0].lower()}{first['reason'][1:-1]}"
+    too_coarse = [c for c in open_ones if c.test_first]
+    blurred = [c for c in too_coarse if c.reliable or c.test_positives < MIN_POSITIVES]
+    first = min(blurred or open_ones, key=lambda curve: curve.test_positives)
+    if not first.reliable:
+        why = f"for {_name(first)}, {first.reason[0].lower()}{first.reason[1:-1]}"
     else:
-        why = f"doubling the labels should lift {_name(first)} by {gain(first)}"
+        why = f"doubling the labels should lift {_name(first)} by {interval(first.doubling)}"
         if blurred:
-            why += f", and its test interval is {first['test_width']:.3f} wide"
+            why += f", and its test interval is {first.test_width:.3f} wide"
     clauses = [why]
-    if done := [a for a in priority if a["verdict"] == SATURATED and a not in open_ones]:
+    if done := [c for c in priority if c.verdict == "saturated" and c not in open_ones]:
         clauses.append(f"more labels would add little on {_names(done)}")
     if not blurred:
-        return UNKNOWN, f"Commit to no large purchase yet: {doubt}. {_sentence(clauses)}"
+        return "cannot tell", f"Commit to no large purchase yet: {doubt}. {_sentence(clauses)}"
     return "test", f"Put the next labels in the test set: {doubt}. {_sentence(clauses)}"
-
-
-def _is_scarce(answer: Answer) -> bool:
-    return answer["test_positives"] < MIN_POSITIVES
 
 
 def caveats(audit: Mapping[str, Any]) -> list[str]:
@@ -169,12 +165,12 @@ def caveats(audit: Mapping[str, Any]) -> list[str]:
     notes = []
     if chosen := [name for name, source in sources.items() if not source.get("random_sample")]:
         notes.append(
-            f"The labelled reports of {listed(chosen)} are not recorded as a random sample, so "
+            f"The labelled reports of {_some(chosen)} are not recorded as a random sample, so "
             "scores, prevalence and the reports needed may not carry over to the archive."
         )
     if ruled := [name for name, source in sources.items() if source.get("label_origin") == "rules"]:
         notes.append(
-            f"The labels of {listed(ruled)} come from rules, so the curve shows how fast a model "
+            f"The labels of {_some(ruled)} come from rules, so the curve shows how fast a model "
             "learns those rules, not what expert labels would buy."
         )
     if added := audit.get("added_reports"):

@@ -7,6 +7,7 @@ import numpy as np
 
 from labelcurve.forecast.curve import Curve, Floats
 from labelcurve.forecast.fit import Paths, fit
+from labelcurve.forecast.results import Backtest
 
 INTERVAL = 0.9
 QUANTILES = (0.5, 0.05, 0.95)
@@ -14,22 +15,6 @@ REACH = 10  # times the largest measured size
 MIN_SIZES = 4  # three to fit and one to hide
 SLACK = 0.01  # how far outside its interval a backtest may land
 LITTLE_ROOM = 0.9  # a curve that is flat above this has no steep rise ahead
-
-
-@dataclass(frozen=True)
-class Backtest:
-    """The largest size, `n`, as forecast from the sizes up to `from_n`."""
-
-    from_n: int
-    n: int
-    observed: float
-    score: float
-    low: float
-    high: float
-
-    @property
-    def passed(self) -> bool:
-        return self.low - SLACK <= self.observed <= self.high + SLACK
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +62,9 @@ def _backtest(curve: Curve) -> Backtest | None:
     if len(seen) < MIN_SIZES - 1:
         return None
     score, low, high = band(fit(seen), curve.sizes[-1:])[:, 0].tolist()
-    observed = float(curve.scores[-1])
-    return Backtest(round(seen.sizes[-1]), round(curve.sizes[-1]), observed, score, low, high)
+    from_n, n, observed = round(seen.sizes[-1]), round(curve.sizes[-1]), float(curve.scores[-1])
+    passed = low - SLACK <= observed <= high + SLACK
+    return Backtest(from_n, n, observed, score, low, high, abs(score - observed), passed)
 
 
 def _doubt(curve: Curve, backtest: Backtest | None) -> str:

@@ -1,52 +1,153 @@
 """What `labelcurve forecast` prints."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from labelcurve.forecast.checked import Forecast
-from labelcurve.forecast.curve_file import read_curves
-from labelcurve.forecast.printing import curve_lines, study_lines
+from labelcurve.forecast.curve import Curve
+from labelcurve.forecast.curve_table import read_curves
+from labelcurve.forecast.in_words import (
+    chance,
+    cost,
+    interval,
+    size_range,
+    size_text,
+    target_status,
+)
+from labelcurve.forecast.results import CheckedScore, LabelOutlook, StudyForecast, Target
 from labelcurve.forecast.settings import Question
-from labelcurve.forecast.verdicts import Answer, curve_answer, score_at
+from labelcurve.forecast.verdicts import curve_record, outlook, score_at
 from labelcurve.settings import parse_settings
 
 AT_KEYS = ("curve", "n", "score", "low", "high", "reliable", "reason")
+TOO_SMALL = "too small"
 
 
 def file_output(path: Path, flags: Mapping[str, float], at: int | None, as_json: bool) -> str:
-    question = parse_settings(Question, flags, "forecast")
-    answers, blocks = [], []
-    for name, curve in read_curves(path).items():
-        forecast = Forecast.of(curve)
-        answers.append(curve_answer(name, forecast, question, at))
-        blocks.append("\n".join(curve_lines(answers[-1], forecast.largest, question)))
+    question, curves = parse_settings(Question, flags, "forecast"), read_curves(path).items()
     if not as_json:
-        return "\n\n".join(blocks)
-    return _json(answers if at is None else _at_only(answers, flags))
+        return "\n\n".join("\n".join(_curve_lines(*named, question, at)) for named in curves)
+    records = [curve_record(*named, question, at) for named in curves]
+    return _json(records if at is None else _at_only(records, flags))
 
 
 def study_output(
-    study: Answer,
+    study: StudyForecast,
     forecasts: Sequence[Forecast],
     flags: Mapping[str, float],
     at: int | None,
     as_json: bool,
 ) -> str:
     """`forecasts` follows the study's curves, and is needed only with `at`."""
-    if at is None:
-        return _json(study) if as_json else "\n".join(study_lines(study))
-    answers = [
-        {**said, **score_at(forecast, at), "curve": "{test_set}/{model}/{label}".format(**said)}
-        for said, forecast in zip(study["curves"], forecasts, strict=True)
-    ]
-    return _json(_at_only(answers, flags)) if as_json else "\n".join(study_lines(study, answers))
+    scores = [] if at is None else [score_at(forecast, at) for forecast in forecasts]
+    if not as_json:
+        return "\n".join(_study_lines(study, scores))
+    records = (
+        asdict(said) | asdict(score) | {"curve": f"{said.test_set}/{said.model}/{said.label}"}
+        for said, score in zip(study.curves, scores, strict=True)
+    )
+    return _json(asdict(study) if at is None else _at_only(records, flags))
 
 
-def _at_only(answers: list[Answer], flags: Mapping[str, float]) -> list[Answer]:
+def _at_only(records: Iterable[dict[str, Any]], flags: Mapping[str, float]) -> list[dict[str, Any]]:
     asked = [key for flag, key in (("target", "target"), ("budget", "at_budget")) if flag in flags]
-    return [{key: answer[key] for key in (*AT_KEYS, *asked)} for answer in answers]
+    return [{key: record[key] for key in (*AT_KEYS, *asked)} for record in records]
 
 
 def _json(content: object) -> str:
     return json.dumps(content, indent=2, allow_nan=False)
+
+
+def _curve_lines(name: str, curve: Curve, question: Question, at: int | None) -> Iterator[str]:
+    forecast = Forecast.of(curve)
+    score, said, largest = score_at(forecast, at), outlook(forecast, question), forecast.largest
+    yield name
+    if not score.reliable:
+        yield f"  Cannot tell. {score.reason}"
+    if (levels_off := said.diminishing_return) is None:
+        return
+    if not score.reliable:
+        yield "  Do not spend money on these figures."
+    facts = {
+        f"Score at {score.n:,}": interval(score),
+        f"Gain from doubling {largest:,}": f"{interval(said.doubling)}: {said.verdict}",
+        "Cost of doubling": cost(largest, question),
+        f"A doubling gains under {question.min_gain:g} past": size_range(levels_off, largest),
+    }
+    if said.at_budget:
+        facts["Score within the budget"] = f"{interval(said.at_budget)} at {said.at_budget.n:,}"
+    if target := said.target:
+        status = _status(target, largest)
+        facts[f"Target {question.target}"] = f"{status}: {size_range(target, largest)}"
+        if more := target.more_reports:
+            facts["Still to label"] = f"{more:,} reports, {cost(more, question)}"
+        if target.chance is not None:
+            facts["Chance within the budget"] = chance(target.chance)
+    if test := said.backtest:
+        facts[f"Backtest from {test.from_n:,} to {test.n:,}"] = (
+            f"{interval(test)}, measured {test.observed:.3f}, error {test.error:.3f}"
+        )
+    yield from (f"  {line}" for line in _aligned(list(facts.items())))
+
+
+def _study_lines(study: StudyForecast, at: Sequence[CheckedScore]) -> Iterator[str]:
+    """`at` has a score for each of the study's curves, or is empty."""
+    yield from (study.recommendation, *study.caveats, "")
+    yield f"Model {study.model} on {study.test_set}; sizes are totals, ranges 90%."
+    header = ["label", "score", "gain from doubling", "verdict", "diminishing return"]
+    header += ["in positives", "backtest error", "test set"]
+    header += [f"target {study.target}"] * (study.target is not None)
+    rows = [header + [f"score at {each.n:,}" for each in at[:1]]]
+    refused: dict[str, list[str]] = {}
+    for number, said in enumerate(study.curves):
+        if (said.test_set, said.model) == (study.test_set, study.model):
+            rows.append(_study_row(said) + [_target_cell(said)] * (study.target is not None))
+            if at:
+                rows[-1].append(interval(at[number], named=""))
+            if reason := at[number].reason if at else said.reason:
+                refused.setdefault(reason, []).append(said.label)
+    yield from _aligned(rows)
+    if any(row[header.index("test set")] == TOO_SMALL for row in rows):
+        yield ""
+        yield f"A test set is {TOO_SMALL} where its interval is wider than the gain in question."
+        yield "`labelcurve next --for test` draws reports to enlarge it."
+    if refused:
+        yield from ("", "Not reliable:")
+        yield from (f"  {', '.join(labels)}: {reason}" for reason, labels in refused.items())
+
+
+def _study_row(said: LabelOutlook) -> list[str]:
+    point = said.diminishing_return if said.reliable else None
+    return [
+        said.label,
+        "-" if said.score is None else f"{said.score:.3f}",
+        interval(said.doubling, named="") if said.reliable else "-",
+        said.verdict,
+        size_text(point.reports) if point else "-",
+        size_text(point.positives) if point else "-",
+        f"{said.backtest.error:.3f}" if said.backtest else "-",
+        TOO_SMALL if said.test_first else "enough",
+    ]
+
+
+def _target_cell(said: LabelOutlook) -> str:
+    if not said.reliable or (target := said.target) is None:
+        return "-"
+    if target.status in ("reached", "out of reach"):
+        return _status(target, said.n_labelled)
+    odds = "" if target.chance is None else f", {chance(target.chance)} within budget"
+    middle, low, high = map(size_text, (target.reports, target.low, target.high))
+    return f"{middle} ({low} to {high}){odds}"
+
+
+def _status(target: Target, largest: int) -> str:
+    return target_status(target, certain=target.high is not None and target.high <= largest)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-UNNAMED = "curve"
 LARGEST_SIZE = 10**9
 SAME_SIZE = 1.05  # samples keep patients whole, so one nominal size varies a little
 MARGIN = 0.02  # keeps the log-odds of 0 and 1 finite

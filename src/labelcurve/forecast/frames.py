@@ -1,16 +1,20 @@
 """Forecasts for curves in a DataFrame."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from labelcurve.errors import UserError
-from labelcurve.forecast.checked import Forecast
-from labelcurve.forecast.curve import LARGEST_SIZE, UNNAMED, Curve
+from labelcurve.forecast.curve import LARGEST_SIZE, Curve
+from labelcurve.forecast.curve_table import gather_curves
 from labelcurve.forecast.settings import Question
-from labelcurve.forecast.verdicts import curve_answer
+from labelcurve.forecast.verdicts import curve_record
+from labelcurve.readers.faults import Faults
 from labelcurve.settings import parse_settings
 
-# The result's columns, each with its place in an answer.
+# The result's columns, each with its place in a curve's record.
 COLUMNS = {
     **{key: key for key in ("curve", "n", "score", "low", "high", "reliable", "reason", "verdict")},
     "gain": "doubling.gain",
@@ -22,11 +26,7 @@ COLUMNS = {
 TARGET_COLUMNS = {
     "target": "target.status",
     "target_n": "target.reports",
-    "target_low": "target.low",
-    "target_high": "target.high",
-    "target_hours": "target.hours",
-    "target_money": "target.money",
-    "target_chance": "target.chance",
+    **{f"target_{key}": f"target.{key}" for key in ("low", "high", "hours", "money", "chance")},
 }
 
 
@@ -50,37 +50,28 @@ def forecast_curves(
     asked = parse_settings(Question, question, "forecast")
     if at is not None and not 1 <= at <= LARGEST_SIZE:
         raise UserError(f"`at` must be a number of reports from 1 to {LARGEST_SIZE:,}, not {at}.")
-    answers = [
-        curve_answer(name, Forecast.of(curve), asked, at) for name, curve in _curves(table).items()
-    ]
+    records = [curve_record(name, curve, asked, at) for name, curve in _curves(table).items()]
     columns = COLUMNS if asked.target is None else COLUMNS | TARGET_COLUMNS
-    flat = pd.json_normalize(answers).reindex(columns=list(columns.values()))
+    flat = pd.json_normalize(records).reindex(columns=list(columns.values()))
     return flat.set_axis(list(columns), axis="columns").fillna(np.nan).infer_objects()
 
 
 def _curves(table: pd.DataFrame) -> dict[str, Curve]:
-    runs = pd.DataFrame(
-        {"n": _numbers(table, "n", 1, LARGEST_SIZE), "score": _numbers(table, "score", 0, 1)}
-    )
-    if runs.empty or runs["n"].isna().any():
+    cells = pd.DataFrame({column: _as_text(table, column) for column in ("n", "score")})
+    if cells.empty:
         raise UserError("The table needs rows, each with an `n`: the number of labelled reports.")
-    runs["curve"] = table["curve"].to_numpy() if "curve" in table else UNNAMED
-    repeats = pd.factorize(table["repeat"])[0] if "repeat" in table else -1
-    runs["repeat"] = np.where(repeats < 0, -1 - runs.index, repeats)  # unnamed ones all differ
-    return {
-        str(name): Curve.of(rows["n"], rows["score"], rows["repeat"])
-        for name, rows in runs.groupby("curve", sort=False, dropna=False)
-    }
+    if "curve" in table:
+        cells["curve"] = ["nan" if pd.isna(name) else str(name) for name in table["curve"]]
+    if "repeat" in table:
+        cells["repeat"] = ["" if code < 0 else str(code) for code in table["repeat"].factorize()[0]]
+    rows: Iterable[Any] = zip(table.index, cells.to_dict("records"), strict=True)
+    return gather_curves(rows, "Row {}, column {!r}".format, Faults())
 
 
-def _numbers(table: pd.DataFrame, column: str, least: int, most: int) -> np.ndarray:
+def _as_text(table: pd.DataFrame, column: str) -> list[str]:
+    """A number is written in full and with an exponent, so that no point can mark thousands."""
     if list(table.columns).count(column) != 1:
         raise UserError(f"The table needs one column {column!r}. It has {list(table.columns)}.")
     numbers = pd.to_numeric(table[column], errors="coerce").to_numpy(float, na_value=np.nan)
-    wrong = table[column].notna().to_numpy() & ~((least <= numbers) & (numbers <= most))
-    if wrong.any():
-        raise UserError(
-            f"Row {table.index[wrong][0]}, column {column!r}: "
-            f"give a number from {least} to {most:,}."
-        )
-    return numbers
+    typed = ["" if pd.isna(cell) else str(cell) for cell in table[column]]
+    return [text if np.isnan(x) else f"{x:.17e}" for text, x in zip(typed, numbers, strict=True)]

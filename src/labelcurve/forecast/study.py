@@ -1,4 +1,4 @@
-"""The forecast for a whole study: metrics/forecast.json, which docs/forecast.md describes."""
+"""The forecast for a whole study."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,13 +13,12 @@ from labelcurve.errors import UserError
 from labelcurve.forecast.advice import Advice, caveats, recommend
 from labelcurve.forecast.checked import INTERVAL, Forecast
 from labelcurve.forecast.curve import Curve
+from labelcurve.forecast.results import FORMAT_VERSION, Cost, LabelOutlook, StudyForecast
 from labelcurve.forecast.sampling import MIN_POSITIVES, SamplingError, with_sampling_error
 from labelcurve.forecast.settings import ForecastSettings, Question
-from labelcurve.forecast.verdicts import SATURATED, Answer, grid, outlook, rounded
+from labelcurve.forecast.verdicts import grid, outlook, rounded
 from labelcurve.scoring.estimate import AVERAGES, Estimate
 from labelcurve.scoring.evaluation import Evaluation
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +73,8 @@ def study_forecast(
     audit: Mapping[str, Any],
     settings: ForecastSettings,
     deployed: str | None = None,
-) -> Answer:
-    answers = [_answer(curve, settings) for curve in curves]
+) -> StudyForecast:
+    outlooks = [_label_outlook(curve, settings) for curve in curves]
     notes = caveats(audit)
     model = settings.model or deployed or curves[0].model
     if all(curve.model != model for curve in curves):
@@ -83,45 +82,40 @@ def study_forecast(
         model = curves[0].model
     test_set = settings.test_set or curves[0].test_set
     _require(test_set, [curve.test_set for curve in curves], "test_set")
-    by_model: dict[str, dict[str, Answer]] = {}
-    for answer in answers:
-        if answer["test_set"] == test_set:
-            by_model.setdefault(answer["model"], {})[answer["label"]] = answer
-    by_label = by_model[model]
-    named = [name if name in by_label else label_name(name) for name in settings.priority]
-    priority = list(dict.fromkeys(named)) or [name for name in by_label if name not in AVERAGES]
+    tested = [each for each in outlooks if each.test_set == test_set]
+    labels = [each.label for each in tested if each.model == model]
+    named = [name if name in labels else label_name(name) for name in settings.priority]
+    priority = list(dict.fromkeys(named)) or [name for name in labels if name not in AVERAGES]
     for name in priority:
-        _require(name, list(by_label), "priority")
+        _require(name, labels, "priority")
 
-    def advise(own: Mapping[str, Answer]) -> Advice:
+    def advise(advised: str) -> Advice:
+        own = {each.label: each for each in tested if each.model == advised}
         averages = [] if named else [own[name] for name in AVERAGES]
         return recommend([own[name] for name in priority], settings, averages)
 
-    action, advice = advise(by_label)
+    action, advice = advise(model)
     if deployed and deployed != model:
         verdict = "Add it to grid.models to get a forecast."
-        if deployed in by_model:
-            verdict = advise(by_model[deployed])[1]
+        if any(each.model == deployed for each in tested):
+            verdict = advise(deployed)[1]
         advice = (
             f"The study deploys {deployed}, but this advice is for {model}. {advice} "
             f"For the deployed {deployed} model: {verdict}"
         )
-    return {
-        "format_version": FORMAT_VERSION,
-        "recommendation": advice,
-        "action": action,
-        "test_set": test_set,
-        "model": model,
-        "priority": priority,
-        "caveats": notes,
-        "interval": INTERVAL,
+    return StudyForecast(
+        format_version=FORMAT_VERSION,
+        recommendation=advice,
+        action=action,
+        test_set=test_set,
+        model=model,
+        priority=priority,
+        caveats=notes,
+        interval=INTERVAL,
         **settings.model_dump(include={"min_gain", "target", "budget"}),
-        "cost": {
-            **settings.model_dump(include={"minutes_per_report", "hourly_rate"}),
-            "per_report": round(settings.per_report, 6),
-        },
-        "curves": answers,
-    }
+        cost=Cost(settings.minutes_per_report, settings.hourly_rate, round(settings.per_report, 6)),
+        curves=outlooks,
+    )
 
 
 def _require(name: str, known: list[str], key: str) -> None:
@@ -130,29 +124,28 @@ def _require(name: str, known: list[str], key: str) -> None:
         raise UserError(f"forecast.{key}: the study has no {name!r}. Choose from {choices}.")
 
 
-def _answer(curve: StudyCurve, question: Question) -> Answer:
+def _label_outlook(curve: StudyCurve, question: Question) -> LabelOutlook:
     forecast, error = curve.forecast, curve.error
     said = outlook(forecast, question, curve.n_positive / curve.n_labelled)
     score = rounded(forecast.curve.scores[-1]) if len(forecast.curve) else None
     width = None if score is None else rounded(error.high - error.low)
     # The gain in question: the way to a target that lies ahead, or else what a doubling brings.
-    gain = said["doubling"]["gain"] if said["doubling"] else 1.0
+    gain = said.doubling.gain if said.doubling else 1.0
     if score is not None and question.target is not None and question.target > score:
         gain = question.target - score
     too_wide = width is not None and width > max(gain, question.min_gain)
-    return {
-        "test_set": curve.test_set,
-        "model": curve.model,
-        "label": curve.label,
-        "n_labelled": curve.n_labelled,
-        "n_positive": round(curve.n_positive),
-        "test_positives": error.positives,
-        "score": score,
-        "reliable": not forecast.doubt,
-        "reason": forecast.doubt,
-        **said,
-        "test_width": width,
-        "test_first": error.positives < MIN_POSITIVES
-        or (too_wide and said["verdict"] != SATURATED),
-        "grid": grid(forecast),
-    }
+    return LabelOutlook(
+        test_set=curve.test_set,
+        model=curve.model,
+        label=curve.label,
+        n_labelled=curve.n_labelled,
+        n_positive=round(curve.n_positive),
+        test_positives=error.positives,
+        score=score,
+        reliable=not forecast.doubt,
+        reason=forecast.doubt,
+        **vars(said),
+        test_width=width,
+        test_first=error.positives < MIN_POSITIVES or (too_wide and said.verdict != "saturated"),
+        grid=grid(forecast),
+    )

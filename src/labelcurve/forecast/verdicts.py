@@ -1,4 +1,4 @@
-"""What one curve's forecast means for someone who buys labels. Answers are ready for JSON."""
+"""What one curve's forecast means for someone who buys labels."""
 
 from dataclasses import asdict
 from typing import Any, SupportsFloat
@@ -6,67 +6,74 @@ from typing import Any, SupportsFloat
 import numpy as np
 
 from labelcurve.forecast.checked import QUANTILES, REACH, Forecast, band
-from labelcurve.forecast.curve import Floats
-from labelcurve.forecast.fit import Paths
+from labelcurve.forecast.curve import Curve, Floats
+from labelcurve.forecast.results import (
+    Backtest,
+    CheckedScore,
+    Gain,
+    Outlook,
+    Score,
+    ScoreBand,
+    SizeRange,
+    Status,
+    Target,
+    Verdict,
+)
 from labelcurve.forecast.settings import Question
 
-Answer = dict[str, Any]
-
 GRID = np.array([1, 1.1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6.5, 8, REACH])  # times the largest size
-SATURATED, RISING, UNKNOWN = "saturated", "still rising", "cannot tell"
-REACHED, WITHIN_REACH, OUT_OF_REACH = "reached", "within reach", "out of reach"
 
 
 def rounded(score: SupportsFloat) -> float:
     return round(float(score), 4) + 0.0  # never -0.0
 
 
-def score_at(forecast: Forecast, n: int) -> Answer:
-    """The figures are given even where they are not reliable, and None if there is no fit."""
-    figures: list[float | None] = [None] * 3
+def score_at(forecast: Forecast, n: int | None) -> CheckedScore:
+    """By default at twice the largest size. Figures are given even where they are not reliable."""
+    n = 2 * forecast.largest if n is None else n
+    score = low = high = None
     if forecast.paths:
-        figures = [rounded(x) for x in band(forecast.paths, np.array([float(n)]))[:, 0]]
+        score, low, high = map(rounded, band(forecast.paths, np.array([float(n)]))[:, 0])
     reason = forecast.reason(n)
-    named = dict(zip(("score", "low", "high"), figures, strict=True))
-    return {"n": n, **named, "reliable": not reason, "reason": reason}
+    return CheckedScore(n, score, low, high, not reason, reason)
 
 
-def grid(forecast: Forecast) -> Answer:
-    sizes = np.unique(np.round(forecast.largest * GRID)) if forecast.paths else np.empty(0)
-    rows = band(forecast.paths, sizes) if forecast.paths else np.empty((3, 0))
-    score, low, high = ([rounded(x) for x in row] for row in rows)
-    return {"n": [int(n) for n in sizes], "score": score, "low": low, "high": high}
+def grid(forecast: Forecast) -> ScoreBand:
+    if forecast.paths is None:
+        return ScoreBand([], [], [], [])
+    sizes = np.unique(np.round(forecast.largest * GRID))
+    rows = ([rounded(x) for x in row] for row in band(forecast.paths, sizes))
+    return ScoreBand([int(n) for n in sizes], *rows)
 
 
-def outlook(forecast: Forecast, question: Question, prevalence: float | None = None) -> Answer:
+def outlook(forecast: Forecast, question: Question, prevalence: float | None = None) -> Outlook:
     """With `prevalence`, in positives a report, sizes are also given in positives."""
-    parts = ("doubling", "diminishing_return", "target", "at_budget", "backtest")
-    answer: Answer = {"verdict": UNKNOWN, **dict.fromkeys(parts)}
     paths, largest = forecast.paths, forecast.largest
     if paths is None:
-        return answer
+        return Outlook("cannot tell", None, None, None, None, None)
     now, doubled = paths.expected_at(np.array([largest, 2.0 * largest])).T
-    gain, low, high = map(rounded, np.quantile(doubled - now, QUANTILES))
-    answer["doubling"] = {"gain": gain, "low": low, "high": high}
-    if not forecast.doubt and high < question.min_gain:
-        answer["verdict"] = SATURATED
-    elif not forecast.doubt and low > 0 and gain >= question.min_gain:
-        answer["verdict"] = RISING
+    doubling = Gain(*map(rounded, np.quantile(doubled - now, QUANTILES)))
+    verdict: Verdict = "cannot tell"
+    if not forecast.doubt and doubling.high < question.min_gain:
+        verdict = "saturated"
+    elif not forecast.doubt and doubling.low > 0 and doubling.gain >= question.min_gain:
+        verdict = "still rising"
 
     sizes = np.union1d(np.geomspace(forecast.curve.sizes[0], REACH * largest, 200), [largest])
     scores = paths.expected_at(sizes)
     worthwhile = paths.expected_at(2 * sizes) - scores >= question.min_gain
-    answer["diminishing_return"] = _size_range(_past_the_last(worthwhile, sizes), prevalence)
+    levels_off = _size_range(_past_the_last(worthwhile, sizes), prevalence)
+    target = at_budget = None
     if question.target is not None:
         needed = _past_the_last(np.maximum.accumulate(scores, axis=1) < question.target, sizes)
-        answer["target"] = _target(forecast, needed, question, prevalence)
+        target = _target(forecast, needed, question, prevalence)
     if question.affordable is not None:
-        answer["at_budget"] = _at_budget(paths, largest, question.affordable)
+        at = score_at(forecast, min(largest + question.affordable, REACH * largest))
+        at_budget = Score(at.n, at.score, at.low, at.high)
     if backtest := forecast.backtest:
-        figures = asdict(backtest) | {"error": abs(backtest.score - backtest.observed)}
-        figures = {key: round(value, 4) for key, value in figures.items()}
-        answer["backtest"] = figures | {"passed": backtest.passed}
-    return answer
+        figures: dict[str, Any] = {key: round(x, 4) for key, x in vars(backtest).items()}
+        backtest = Backtest(**figures | {"passed": backtest.passed})
+    return Outlook(verdict, doubling, levels_off, target, at_budget, backtest)
 
 
 def _past_the_last(flags: np.ndarray, sizes: Floats) -> Floats:
@@ -75,49 +82,42 @@ def _past_the_last(flags: np.ndarray, sizes: Floats) -> Floats:
     return np.append(sizes, np.inf)[after]
 
 
-def _size_range(sizes: Floats, prevalence: float | None) -> Answer:
-    def counts(keys: str, scale: float) -> Answer:
-        ends = np.quantile(sizes, QUANTILES, method="nearest")
-        whole = [round(size * scale) if np.isfinite(size) else None for size in ends]
-        return dict(zip(keys.split(), whole, strict=True))
-
-    reports = counts("reports low high", 1)
-    if prevalence is None:
-        return reports
-    return reports | counts("positives positives_low positives_high", prevalence)
+def _size_range(sizes: Floats, prevalence: float | None) -> SizeRange:
+    ends = np.quantile(sizes, QUANTILES, method="nearest").tolist()
+    counts = ends + [np.nan if prevalence is None else size * prevalence for size in ends]
+    return SizeRange(*(round(count) if np.isfinite(count) else None for count in counts))
 
 
 def _target(
     forecast: Forecast, needed: Floats, question: Question, prevalence: float | None
-) -> Answer:
+) -> Target:
     """`needed` holds the size at which each path reaches the target."""
     sizes, largest = _size_range(needed, prevalence), forecast.largest
-    more = None if sizes["reports"] is None else max(0, sizes["reports"] - largest)
-    says_nothing = more and sizes["low"] <= largest and sizes["high"] is None
+    more = None if sizes.reports is None else max(0, sizes.reports - largest)
+    says_nothing = more and sizes.low is not None and sizes.low <= largest and sizes.high is None
     if forecast.doubt or says_nothing:
-        status = UNKNOWN
+        status: Status = "cannot tell"
     elif more is not None:
-        status = WITHIN_REACH if more else REACHED
+        status = "within reach" if more else "reached"
     else:
-        status = OUT_OF_REACH if sizes["low"] is None else UNKNOWN
+        status = "out of reach" if sizes.low is None else "cannot tell"
     affordable = question.affordable
-    return {
-        "status": status,
-        **sizes,
-        "more_reports": more,
-        "hours": None if more is None else question.hours(more),
-        "money": None if more is None else question.money(more),
-        "chance": None if affordable is None else rounded(np.mean(needed <= largest + affordable)),
-    }
+    return Target(
+        status,
+        **vars(sizes),
+        more_reports=more,
+        hours=None if more is None else question.hours(more),
+        money=None if more is None else question.money(more),
+        chance=None if affordable is None else rounded(np.mean(needed <= largest + affordable)),
+    )
 
 
-def _at_budget(paths: Paths, largest: int, affordable: int) -> Answer:
-    n = min(largest + affordable, REACH * largest)
-    score, low, high = map(rounded, band(paths, np.array([float(n)]))[:, 0])
-    return {"n": n, "score": score, "low": low, "high": high}
+def curve_record(name: str, curve: Curve, question: Question, at: int | None) -> dict[str, Any]:
+    """A curve outside a study, for JSON or a DataFrame. Nothing is known of its positives."""
 
+    def known(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {key: value for key, value in fields if not key.startswith("positives")}
 
-def curve_answer(name: str, forecast: Forecast, question: Question, at: int | None) -> Answer:
-    """All that can be said of a curve outside a study; by default at twice its largest size."""
-    n = 2 * forecast.largest if at is None else at
-    return {"curve": name, **score_at(forecast, n), **outlook(forecast, question)}
+    forecast = Forecast.of(curve)
+    said = asdict(outlook(forecast, question), dict_factory=known)
+    return {"curve": name, **asdict(score_at(forecast, at)), **said}

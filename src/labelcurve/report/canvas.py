@@ -3,13 +3,13 @@
 import io
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
@@ -47,11 +47,9 @@ def drawable(name: str, otherwise: str) -> str:
     return name if set(map(ord, name)) <= _drawable_characters() else otherwise
 
 
-def label_titles(labels: Sequence[str]) -> dict[str, str]:
-    return {
-        label: drawable(label_title(label), f"label {row} of Table 2")
-        for row, label in enumerate(labels, 1)
-    }
+def label_titles(labels: Sequence[str]) -> list[str]:
+    rows = enumerate(labels, 1)
+    return [drawable(label_title(label), f"label {row} of Table 2") for row, label in rows]
 
 
 def test_set_titles(test_sets: Sequence[str]) -> dict[str, str]:
@@ -71,31 +69,26 @@ def size_colours(sizes: int) -> list[str]:
     return [matplotlib.colors.to_hex(shade) for shade in shades]
 
 
-@contextmanager
-def house_style() -> Iterator[None]:
+def house_style() -> AbstractContextManager[None]:
     """Draw the same figures whatever the user's matplotlibrc says."""
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(
-            {
-                "font.family": _fonts(),
-                "font.size": 9,
-                "text.parse_math": False,  # a `$` in a name is text
-                "text.color": INK,
-                "axes.edgecolor": "#aab2bb",
-                "axes.spines.top": False,
-                "axes.spines.right": False,
-                "axes.grid": True,
-                "axes.axisbelow": True,
-                "axes.titley": 1.0,
-                "grid.color": GRID,
-                "lines.markersize": 4,
-                "legend.frameon": False,
-            }
-        )
-        for ticks in ("xtick", "ytick"):
-            matplotlib.rc(ticks, labelsize=8, color=MUTED, **{"major.size": 0})
-        yield
+    ticks = {"labelsize": 8, "color": MUTED, "major.size": 0}
+    style = {
+        "font.family": _fonts(),
+        "font.size": 9,
+        "text.parse_math": False,  # a `$` in a name is text
+        "text.color": INK,
+        "axes.edgecolor": "#aab2bb",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "axes.titley": 1.0,
+        "grid.color": GRID,
+        "lines.markersize": 4,
+        "legend.frameon": False,
+        **{f"{axis}tick.{key}": value for axis in "xy" for key, value in ticks.items()},
+    }
+    return matplotlib.style.context(style, after_reset=True)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Scores against the amount of labelling: the learning curve, the paper's Figure 7, and picking."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from matplotlib.ticker import NullLocator
 
 from labelcurve.report import canvas
 from labelcurve.report.canvas import Captions, Sheet
+from labelcurve.report.formatting import AVERAGE_TITLES
 from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
 from labelcurve.report.results import Results, rows_of, where
 
@@ -26,7 +28,6 @@ ROUND_STYLE: dict[str, Any] = {
     "linestyle": "none",
 }
 REPORTS_AXIS = "Labelled reports (log scale)"
-SCORE_AXIS = "Micro AUC-PR"
 
 
 def learning_curve(results: Results, beside_paper: bool) -> Sheet:
@@ -34,18 +35,12 @@ def learning_curve(results: Results, beside_paper: bool) -> Sheet:
     note = "Mean over repeats. Bands are 95% intervals from resampling the test patients."
     if len(rounds):
         note += " Stars are labelling rounds, numbered in order."
+    if beside_paper:
+        note += f" {PAPER_CAVEAT}"
     titles = ["Our models", "Beside the paper, at equal counts"] if beside_paper else [""]
-    sheet = Sheet(
-        Captions(
-            "What each further label buys",
-            f"{note} {PAPER_CAVEAT}" if beside_paper else note,
-            REPORTS_AXIS,
-            SCORE_AXIS,
-        ),
-        [*canvas.test_set_titles(results.test_sets).values()],
-        titles,
-        (4.2 if beside_paper else 6.2, 3.6),
-    )
+    captions = Captions("What each further label buys", note, REPORTS_AXIS, "Micro AUC-PR")
+    headings = [*canvas.test_set_titles(results.test_sets).values()]
+    sheet = Sheet(captions, headings, titles, (4.2 if beside_paper else 6.2, 3.6))
     models = list(results.models)
     for test_set, panels in zip(results.test_sets, sheet.blocks, strict=True):
         scores = where(results.scores, test_set=test_set, label="micro")
@@ -59,7 +54,7 @@ def learning_curve(results: Results, beside_paper: bool) -> Sheet:
             shown.append(_beside_paper(panels[1], scores, test_set, models))
         for axes in panels:
             _score_axis(axes, pd.concat(shown))
-    entries = _model_entries(results)
+    entries = _series_entries(enumerate(results.models))
     if len(rounds):
         entries.append(("labelling round", Line2D([], [], color="white", **ROUND_STYLE)))
     if beside_paper:
@@ -114,22 +109,16 @@ def _mark_rounds(axes: Axes, rounds: pd.DataFrame, models: list[str]) -> None:
 def positives(results: Results) -> Sheet:
     """Figure 7. A panel per label, because no set of colours tells forty labels apart."""
     titles = canvas.label_titles(results.labels)
-    sheet = Sheet(
-        Captions(
-            "How many positive examples each finding needs",
-            "Mean over repeats. Samples that average under one positive are left out.",
-            "Positive examples among the labelled reports (log scale)",
-            "AUC-PR",
-        ),
-        [*canvas.test_set_titles(results.test_sets).values()],
-        [*titles.values()],
-        (1.8, 1.6) if len(titles) > 5 else (2.6, 2.4),
-    )
-    scores = results.scores[results.scores["label"].isin(titles)]
+    note = "Mean over repeats. Samples that average under one positive are left out."
+    axis = "Positive examples among the labelled reports (log scale)"
+    captions = Captions("How many positive examples each finding needs", note, axis, "AUC-PR")
+    headings = [*canvas.test_set_titles(results.test_sets).values()]
+    sheet = Sheet(captions, headings, titles, (1.8, 1.6) if len(titles) > 5 else (2.6, 2.4))
+    scores = results.scores[results.scores["label"].isin(results.labels)]
     scores = scores[scores["n_positive"] >= 1].dropna(subset="auc_pr")
     curves = dict(iter(scores.groupby(["test_set", "label", "model"])))
     for test_set, panels in zip(results.test_sets, sheet.blocks, strict=True):
-        for label, axes in zip(titles, panels, strict=True):
+        for label, axes in zip(results.labels, panels, strict=True):
             _log_axis(axes, scores["n_positive"], most_ticks=4)
             axes.set_ylim(-0.02, 1.05)
             axes.set_yticks([0, 0.5, 1], ["0", "0.5", "1"])
@@ -139,37 +128,32 @@ def positives(results: Results) -> Sheet:
                     axes.add_line(Line2D(rows["n_positive"], rows["auc_pr"], **style))
             if not axes.lines:
                 canvas.say_empty(axes, "too few\npositives")
-    sheet.legend(_model_entries(results))
+    sheet.legend(_series_entries(enumerate(results.models)))
     return sheet
 
 
 def picking(table: pd.DataFrame) -> Sheet:
     headings = canvas.test_set_titles(list(table["test_set"].unique()))
-    averages = {"micro_auc_pr": "All findings (micro)", "macro_auc_pr": "Mean of findings (macro)"}
-    strategies = {"picked": 1, "random": 0}  # the index of each one's style
+    averages = {f"{name}_auc_pr": title for name, title in AVERAGE_TITLES.items()}
+    strategies = [(1, "picked"), (0, "random")]  # each after the index of its style
     note = "Lines are means over repeats; bands run from the worst repeat to the best."
     captions = Captions("Picking reports against random order", note, REPORTS_AXIS, "AUC-PR")
     sheet = Sheet(captions, [*headings.values()], [*averages.values()], (3.8, 3.2))
     for test_set, panels in zip(headings, sheet.blocks, strict=True):
         runs = where(table, test_set=test_set)
         for column, axes in zip(averages, panels, strict=True):
-            for strategy, index in strategies.items():
+            for index, strategy in strategies:
                 by_count = where(runs, strategy=strategy).groupby("n_labelled")[column]
                 spread = by_count.agg(auc_pr="mean", low="min", high="max").reset_index()
                 _line_with_band(axes, spread, index)
             _log_axis(axes, runs["n_labelled"])
             _score_axis(axes, runs[list(averages)].min())
-    sheet.legend(
-        [(name, Line2D([], [], **canvas.series_style(index))) for name, index in strategies.items()]
-    )
+    sheet.legend(_series_entries(strategies))
     return sheet
 
 
-def _model_entries(results: Results) -> list[tuple[str, Artist]]:
-    return [
-        (model, Line2D([], [], **canvas.series_style(index)))
-        for index, model in enumerate(results.models)
-    ]
+def _series_entries(series: Iterable[tuple[int, str]]) -> list[tuple[str, Artist]]:
+    return [(name, Line2D([], [], **canvas.series_style(index))) for index, name in series]
 
 
 def _log_axis(axes: Axes, counts: pd.Series, most_ticks: int = 8) -> None:

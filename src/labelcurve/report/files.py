@@ -1,18 +1,21 @@
 """The files that make up a report."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from labelcurve import layout
-from labelcurve.report.canvas import png
-from labelcurve.report.figures import LEARNING_CURVE, POSITIVES, draw_figures
+from labelcurve.report import curve_figures
+from labelcurve.report.canvas import Sheet, house_style, png
 from labelcurve.report.methods import Setup
 from labelcurve.report.page import render_page
+from labelcurve.report.pr_figures import PrFigures
 from labelcurve.report.results import Results
 from labelcurve.report.study_tables import all_tables
 from labelcurve.report.table import markdown
 from labelcurve.storage import atomic_file, atomic_folder, write_text
 
 REPORT = Path("report")
+LEARNING_CURVE, POSITIVES = "learning-curve.png", "figure-7-positives.png"
 IN_GIT = {
     LEARNING_CURVE: layout.PLOTS / "learning-curve.png",
     POSITIVES: layout.PLOTS / "positives.png",
@@ -23,9 +26,23 @@ MOST_BYTES_IN_GIT = 195_000
 def write_report(results: Results, setup: Setup, study: Path, beside_paper: bool) -> None:
     write_text(study / REPORT / "index.html", render_page(results, setup))
     write_text(study / REPORT / "tables.md", markdown("Results", all_tables(results, beside_paper)))
-    with atomic_folder(study / REPORT / "figures") as folder:
-        for name, picture in draw_figures(results, beside_paper):
+    with atomic_folder(study / REPORT / "figures") as folder, house_style():
+        for name, sheet in _figures(results, beside_paper):
+            picture = sheet.picture()
             (folder / name).write_bytes(png(picture))
             if name in IN_GIT:
                 with atomic_file(study / IN_GIT[name]) as partial:
                     partial.write_bytes(png(picture, MOST_BYTES_IN_GIT))
+
+
+def _figures(results: Results, beside_paper: bool) -> Iterator[tuple[str, Sheet]]:
+    """One at a time. File names come from the grid alone, never from a label or a source."""
+    yield LEARNING_CURVE, curve_figures.learning_curve(results, beside_paper)
+    pr_figures = PrFigures(results)
+    yield "figure-1-micro-pr.png", pr_figures.micro()
+    for model in results.models:
+        yield f"figure-2-to-5-{model}.png", pr_figures.by_label(model)
+    yield "figure-6-models.png", pr_figures.models_together()
+    yield POSITIVES, curve_figures.positives(results)
+    if results.picking is not None and len(results.picking):
+        yield "picking.png", curve_figures.picking(results.picking)

@@ -1,7 +1,6 @@
 """How names and numbers read in tables, figures and on the page."""
 
 import math
-from collections.abc import Iterable
 
 UNDEFINED = "\N{EN DASH}"
 SIGNED = "+z.3f"
@@ -31,8 +30,3 @@ def with_interval(
 ) -> str:
     middle, lower, upper = (number(each, style) for each in (value, low, high))
     return middle if UNDEFINED in (middle, lower, upper) else f"{middle} ({lower} to {upper})"
-
-
-def listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labelcurve.corpus.counts import counted
-from labelcurve.report.formatting import count, listed
+from labelcurve.corpus.counts import counted, listed
+from labelcurve.forecast.results import StudyForecast
+from labelcurve.report.formatting import count
 from labelcurve.report.results import Results, where
 
 # A model's public name, such as `owner/model`, has at most one slash and is no data file.
@@ -18,6 +19,7 @@ PATH_LIKE = re.compile(r"^([./~]|[a-zA-Z]:|inputs/)|\\|/.*/|\.(ya?ml|csv|tsv|xls
 class Setup:
     """The settings of the study, and what is known of the machines that trained."""
 
+    root: Path  # the study's folder
     split_seed: int
     sample_seed: int
     validation_share: float
@@ -68,7 +70,7 @@ def _models(results: Results, setup: Setup) -> str:
     for model in results.models:
         repeats = int(where(results.scores, model=model)["repeats"].max())
         settings = {key: value for key, value in setup.models[model].items() if key != "repeats"}
-        details = [counted(repeats, "repeat"), *_settings(settings)]
+        details = [counted(repeats, "repeat"), *_settings(settings, setup.root)]
         described.append(f"{model} ({', '.join(details)})")
     return (
         f"These were trained on every sample: {'; '.join(described)}. Each repeat drew its own "
@@ -77,18 +79,18 @@ def _models(results: Results, setup: Setup) -> str:
     )
 
 
-def _settings(settings: Mapping[str, Any]) -> list[str]:
-    return [f"{key.replace('_', ' ')} {_value(value)}" for key, value in settings.items()]
+def _settings(settings: Mapping[str, Any], root: Path) -> list[str]:
+    return [f"{key.replace('_', ' ')} {_value(value, root)}" for key, value in settings.items()]
 
 
-def _value(value: Any) -> str:
+def _value(value: Any, root: Path) -> str:
     """The page is sent around, and a path can name a person or a share."""
     if isinstance(value, Mapping):
-        return f"[{', '.join(_settings(value))}]"
+        return f"[{', '.join(_settings(value, root))}]"
     if isinstance(value, list | tuple):
-        return "/".join(map(_value, value))
+        return "/".join(_value(each, root) for each in value)
     if isinstance(value, str):
-        local = PATH_LIKE.search(value) or ("/" in value and Path(value).exists())
+        local = PATH_LIKE.search(value) or ("/" in value and (root / value).exists())
         return "from a local file" if local else value
     return str(value).lower()
 
@@ -113,18 +115,17 @@ def _scores(results: Results, setup: Setup) -> str:
     return text
 
 
-def _forecast(forecast: Mapping[str, Any]) -> str:
-    cost = forecast["cost"]
+def _forecast(forecast: StudyForecast) -> str:
     return (
         "Several families of bounded curves were fitted to each learning curve, with more weight "
-        f"on larger samples, and combined. The {forecast['interval']:.0%} intervals carry the "
+        f"on larger samples, and combined. The {forecast.interval:.0%} intervals carry the "
         "uncertainty from repeats, from the test sample and from the choice of family. Each "
         "forecast was checked, where there were enough sizes, by hiding the largest samples and "
         "predicting them. A finding is "
         "saturated only if the upper bound of its gain from doubling is under "
-        f"{forecast['min_gain']:g}. Forecasts assume that further reports are drawn at random. "
-        f"Costs assume {cost['minutes_per_report']:g} minutes a report at "
-        f"{cost['hourly_rate']:,g} an hour."
+        f"{forecast.min_gain:g}. Forecasts assume that further reports are drawn at random. "
+        f"Costs assume {forecast.cost.minutes_per_report:g} minutes a report at "
+        f"{forecast.cost.hourly_rate:,g} an hour."
     )
 
 

@@ -2,18 +2,20 @@
 
 import base64
 import hashlib
-import math
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from labelcurve.corpus.counts import counted
 from labelcurve.report import outlook, study_tables
 from labelcurve.report.canvas import series_style, size_colours
-from labelcurve.report.formatting import count, label_title, size_title
+from labelcurve.report.formatting import count, label_title, number, size_title
 from labelcurve.report.methods import Setup, methods
-from labelcurve.report.results import AVERAGES, Results, positions_by
+from labelcurve.report.results import Results
+from labelcurve.scoring.estimate import AVERAGES
 
 ASSETS = Path(__file__).with_name("assets")
 # They run as one script, in this order.
@@ -32,21 +34,14 @@ def render_page(results: Results, setup: Setup) -> str:
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters.update(label_title=label_title, thousands=count)
+    environment.filters.update(label_title=label_title, thousands=count, number=number)
+    environment.globals.update(outlook=outlook, tables=study_tables, counted=counted)
     labels = [*AVERAGES, *results.labels]
-    findings: dict[tuple[str, str], list[dict[str, Any]]] = {}
-    for curve in results.forecast["curves"]:
-        row = outlook.finding_row(curve, results.forecast)
-        findings.setdefault((curve["test_set"], curve["model"]), []).append(row)
     return environment.get_template("page.html.j2").render(
         results=results,
         forecast=results.forecast,
+        forecasted=dict.fromkeys((each.test_set, each.model) for each in results.forecast.curves),
         labels=labels,
-        caveats=outlook.caveats(results),
-        warnings=outlook.audit_warnings(results),
-        findings=findings,
-        coverage=study_tables.coverage_note(results),
-        tables=study_tables,
         methods=methods(results, setup),
         chart_data=_chart_data(results, labels),
         style=style,
@@ -64,25 +59,15 @@ def _digest(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def _records(table: pd.DataFrame, *columns: str) -> list[dict[str, Any]]:
+def _records(table: pd.DataFrame, *columns: str) -> list[Any]:
     """Only named columns reach the page, whatever else a table comes to hold."""
-    return [
-        {str(key): _plain(value) for key, value in row.items()}
-        for row in table[list(columns)].to_dict("records")
-    ]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        return None if math.isnan(value) else value
-    return value
+    return table[list(columns)].replace(float("nan"), None).to_dict("records")
 
 
 def _chart_data(results: Results, labels: list[str]) -> dict[str, Any]:
     forecast, sizes = results.forecast, results.sizes
     place = ("test_set", "model", "label")
     scored = ("n_labelled", "auc_pr", "low", "high")
-    thousandths = (results.pr[["recall", "precision"]].to_numpy() * 1000).round().astype(int)
     return {
         "models": [
             {"name": model, "colour": series_style(index)["color"]}
@@ -93,15 +78,15 @@ def _chart_data(results: Results, labels: list[str]) -> dict[str, Any]:
             {"name": size, "title": size_title(size, sizes[size]), "n": sizes[size], "colour": hue}
             for size, hue in zip(sizes, size_colours(len(sizes)), strict=True)
         ],
-        "cost": forecast["cost"],
-        "budget": forecast["budget"],
-        "target": forecast["target"],
+        "cost": asdict(forecast.cost),
+        "budget": forecast.budget,
+        "target": forecast.target,
         "forecasts": [
             {
-                **{key: curve[key] for key in (*place, "score", "grid", "reliable", "reason")},
+                **{key: record[key] for key in (*place, "score", "grid", "reliable", "reason")},
                 "statements": outlook.statements(curve, forecast),
             }
-            for curve in forecast["curves"]
+            for curve, record in zip(forecast.curves, map(asdict, forecast.curves), strict=True)
         ],
         "scores": _records(results.scores, *place, *scored),
         "rounds": _records(
@@ -114,7 +99,8 @@ def _chart_data(results: Results, labels: list[str]) -> dict[str, Any]:
         ),
         "rules": _records(results.rules, *place, "precision", "recall"),
         "pr": [
-            {**dict(zip((*place, "size"), key, strict=True)), "points": thousandths[rows].tolist()}
-            for key, rows in positions_by(results.pr, *place, "size").items()
+            dict(zip((*place, "size"), key, strict=True))
+            | {"points": (points * 1000).round().astype(int).tolist()}
+            for key, points in results.pr_curves.items()
         ],
     }

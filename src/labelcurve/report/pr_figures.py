@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from labelcurve.report import canvas
 from labelcurve.report.canvas import Captions, Sheet
 from labelcurve.report.formatting import size_title
-from labelcurve.report.results import Results, positions_by, rows_of, where
+from labelcurve.report.results import Results, rows_of, where
 from labelcurve.report.study_tables import coverage_note
 
 LABELER_MARKERS = "*XPD^s"
@@ -37,33 +37,20 @@ class PrFigures:
         self.sizes = results.sizes
         self.labelers = results.labelers
         self.headings = canvas.test_set_titles(results.test_sets)
-        self.size_colours = dict(zip(self.sizes, canvas.size_colours(len(self.sizes)), strict=True))
-        points = results.pr[["recall", "precision"]].to_numpy()
-        groups = positions_by(results.pr, "test_set", "model", "size", "label")
-        self.curves = {key: points[rows].T for key, rows in groups.items()}
+        self.curves = results.pr_curves
 
     def micro(self) -> Sheet:
-        """Figure 1: a panel per model, a line per size."""
+        """Figure 1: a panel per model."""
         models = self.results.models
         sheet = self._sheet("Precision and recall over all findings (micro)", list(models), 2.5)
-        for test_set, panels in zip(self.headings, sheet.blocks, strict=True):
-            for model, axes in zip(models, panels, strict=True):
-                self._by_size(axes, test_set, model, "micro")
-        self._size_legend(sheet)
-        return sheet
+        return self._by_size(sheet, [(model, "micro") for model in models])
 
     def by_label(self, model: str) -> Sheet:
-        """Figures 2 to 5: a panel per label, a line per size."""
+        """Figures 2 to 5: a panel per label."""
         titles = canvas.label_titles(self.results.labels)
         side = 1.8 if len(titles) > 5 else 2.5
-        sheet = self._sheet(
-            f"Precision and recall by finding: {model}", [*titles.values()], side, micro=False
-        )
-        for test_set, panels in zip(self.headings, sheet.blocks, strict=True):
-            for label, axes in zip(titles, panels, strict=True):
-                self._by_size(axes, test_set, model, label)
-        self._size_legend(sheet)
-        return sheet
+        sheet = self._sheet(f"Precision and recall by finding: {model}", titles, side, micro=False)
+        return self._by_size(sheet, [(model, label) for label in self.results.labels])
 
     def models_together(self) -> Sheet:
         """Figure 6: every model on one panel, at a small sample and at the largest."""
@@ -92,9 +79,19 @@ class PrFigures:
         captions = Captions(title, note, "Recall", "Precision")
         return Sheet(captions, [*self.headings.values()], panels, (side, side))
 
-    def _by_size(self, axes: Axes, test_set: str, model: str, label: str) -> None:
-        lines = {(model, size): {"color": colour} for size, colour in self.size_colours.items()}
-        self._panel(axes, test_set, label, lines)
+    def _by_size(self, sheet: Sheet, shown: list[tuple[str, str]]) -> Sheet:
+        """Draw a line per size. `shown` has each panel's model and label."""
+        colours = dict(zip(self.sizes, canvas.size_colours(len(self.sizes)), strict=True))
+        for test_set, panels in zip(self.headings, sheet.blocks, strict=True):
+            for (model, label), axes in zip(shown, panels, strict=True):
+                lines = {(model, size): {"color": colour} for size, colour in colours.items()}
+                self._panel(axes, test_set, label, lines)
+        entries = [
+            (size_title(size, self.sizes[size]), Line2D([], [], color=colour, linewidth=2))
+            for size, colour in reversed(colours.items())
+        ]
+        sheet.legend([*entries, *self._labeler_entries()], "Labelled reports")
+        return sheet
 
     def _panel(
         self, axes: Axes, test_set: str, label: str, lines: Mapping[tuple[str, str], dict[str, Any]]
@@ -103,20 +100,13 @@ class PrFigures:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_ticks([0, 0.5, 1], ["0", "0.5", "1"])
         for (model, size), style in lines.items():
-            if (curve := self.curves.get((test_set, model, size, label))) is not None:
-                axes.add_line(Line2D(*curve, linewidth=1.4, **style))
+            if (curve := self.curves.get((test_set, model, label, size))) is not None:
+                axes.add_line(Line2D(*curve.T, linewidth=1.4, **style))
         if not axes.lines:
             canvas.say_empty(axes, "no positives\nin the test set")
         for point in rows_of(where(self.results.rules, test_set=test_set, label=label)):
             style = _labeler_style(self.labelers.index(point.model))
             axes.add_line(Line2D([point.recall], [point.precision], clip_on=False, **style))
-
-    def _size_legend(self, sheet: Sheet) -> None:
-        entries = [
-            (size_title(size, self.sizes[size]), Line2D([], [], color=colour, linewidth=2))
-            for size, colour in reversed(self.size_colours.items())
-        ]
-        sheet.legend([*entries, *self._labeler_entries()], "Labelled reports")
 
     def _labeler_entries(self) -> list[tuple[str, Artist]]:
         return [

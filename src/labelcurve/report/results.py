@@ -9,9 +9,10 @@ import pandas as pd
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.storage import read_json
+from labelcurve.forecast.results import StudyForecast
+from labelcurve.scoring.precision import Numbers
+from labelcurve.storage import read_json, reading_stage_output
 
-AVERAGES = ("micro", "macro")
 PR_POINTS = Path("data/tables/pr.csv")
 NAME_COLUMNS = (
     *("test_set", "model", "other_model", "size", "other_size", "label"),
@@ -19,16 +20,14 @@ NAME_COLUMNS = (
 )
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_results_table(path: Path) -> pd.DataFrame:
     """Names stay text, also `na` or `007`; every other column is a number, or NaN where empty."""
-    try:
+    with reading_stage_output(path):
         names = dict.fromkeys(NAME_COLUMNS, str)
         table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
         if "test_set" not in table:
             raise ValueError("every table has a test_set column")
         return table.astype({column: float for column in table if column not in names})
-    except (OSError, ValueError) as error:
-        raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error
 
 
 def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
@@ -43,16 +42,11 @@ def rows_of(table: pd.DataFrame) -> Iterable[Any]:
     return table.itertuples(index=False)
 
 
-def positions_by(table: pd.DataFrame, *columns: str) -> dict[Any, Any]:
-    """The positions of the rows that share each combination of values."""
-    return table.groupby(list(columns)).indices
-
-
 @dataclass(frozen=True, eq=False)
 class Results:
     models: Sequence[str]
     audit: dict[str, Any]
-    forecast: dict[str, Any]
+    forecast: StudyForecast
     scores: pd.DataFrame  # from the smallest sample to the largest
     differences: pd.DataFrame
     rules: pd.DataFrame
@@ -67,7 +61,7 @@ class Results:
     def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
         metrics = study / layout.METRICS
         picking = metrics / "picking.csv"
-        scores = read_table(metrics / "scores.csv")
+        scores = read_results_table(metrics / "scores.csv")
         if missing := [model for model in models if model not in set(scores["model"])]:
             raise UserError(
                 f"{metrics / 'scores.csv'} has no scores of {missing[0]}. Run `labelcurve run`."
@@ -76,11 +70,11 @@ class Results:
         return cls(
             models=models,
             audit=read_json(metrics / "audit.json"),
-            forecast=read_json(metrics / "forecast.json"),
+            forecast=StudyForecast.load(metrics / "forecast.json"),
             scores=scores.sort_values("n_labelled", kind="stable"),
-            pr=read_table(study / PR_POINTS),
-            picking=read_table(picking) if simulated and picking.exists() else None,
-            **{name: read_table(metrics / f"{name}.csv") for name in names},
+            pr=read_results_table(study / PR_POINTS),
+            picking=read_results_table(picking) if simulated and picking.exists() else None,
+            **{name: read_results_table(metrics / f"{name}.csv") for name in names},
         )
 
     @property
@@ -106,6 +100,13 @@ class Results:
     @property
     def labelers(self) -> list[str]:
         return list(self.rules["model"].unique())
+
+    @property
+    def pr_curves(self) -> dict[Any, Numbers]:
+        """Rows of recall and precision, by test set, model, label and size."""
+        points = self.pr[["recall", "precision"]].to_numpy()
+        groups = self.pr.groupby(["test_set", "model", "label", "size"]).indices
+        return {key: points[rows] for key, rows in groups.items()}
 
     @property
     def later_rounds(self) -> pd.DataFrame:

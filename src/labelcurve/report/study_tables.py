@@ -15,8 +15,9 @@ from labelcurve.report.formatting import (
     with_interval,
 )
 from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
-from labelcurve.report.results import AVERAGES, Results, rows_of, where
+from labelcurve.report.results import Results, rows_of, where
 from labelcurve.report.table import TextTable
+from labelcurve.scoring.estimate import AVERAGES
 
 
 def all_tables(results: Results, beside_paper: bool) -> list[TextTable]:
@@ -185,15 +186,12 @@ def rounds(results: Results, test_set: str) -> TextTable:
     )
 
 
-def _weak_threshold(label: str, supported: str) -> bool:
-    return supported == "False" and label not in AVERAGES
-
-
 def deployed(results: Results, test_set: str) -> TextTable:
     final = where(results.final, test_set=test_set)
+    weak = set(where(final, supported="False")["label"]) - set(AVERAGES)
     rows = [
         [
-            label_title(row.label) + (" †" if _weak_threshold(row.label, row.supported) else ""),
+            label_title(row.label) + (" †" if row.label in weak else ""),
             *(number(value, ".2f") for value in (row.threshold, row.precision, row.recall, row.f1)),
             *map(number, (row.calibration_error, row.brier)),
         ]
@@ -201,7 +199,7 @@ def deployed(results: Results, test_set: str) -> TextTable:
     ]
     note = "Calibration error is how far the stated probabilities lie from what happens; "
     note += "the Brier score is their mean squared error. For both, 0 is best."
-    if any(row[0].endswith("†") for row in rows):
+    if weak:
         note += " † Too few positives to trust this threshold, or its stated goal was missed."
     return TextTable(
         f"The {' and '.join(final['model'].unique())} model, tested on {test_set}",

@@ -4,42 +4,57 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from labelcurve.errors import UserError
-from labelcurve.forecast.curve import LARGEST_SIZE, UNNAMED, Curve
+from labelcurve.forecast.curve import LARGEST_SIZE, Curve
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.tables.table import read_table
 
+UNNAMED = "curve"
 NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 
 
 def read_curves(path: Path) -> dict[str, Curve]:
-    """The curves by name, in the file's order. Rows with no score are left out."""
     table = read_table(path, expected=("n", "score", "repeat", "curve"))
-    readers = {table.column("n"): _size, table.column("score"): _score}
-    name_at, repeat_at = table.find("curve"), table.find("repeat")
+    columns = {name: table.column(name) for name in ("n", "score")}
+    columns |= {name: at for name in ("curve", "repeat") if (at := table.find(name)) is not None}
     faults = Faults()
-    runs, nameless = defaultdict(list), []
-    for row in table.rows(faults):
-        cells = [cell.strip() for cell in row.cells]
+    rows = [
+        (row.number, {name: row.cells[at].strip() for name, at in columns.items()})
+        for row in table.rows(faults)
+    ]
+    nameless = [number for number, cells in rows if cells.get("curve") == ""]
+    if 0 < len(nameless) < len(rows):
+        place = table.place(nameless[0], columns["curve"])
+        faults.add(f"{place}: empty. Name the curve in every row.")
+    curves = gather_curves(rows, lambda row, name: table.place(row, columns[name]), faults)
+    if not curves:
+        raise UserError(f"{path} has no rows. Add one for each size, with its n and score.")
+    return {name or UNNAMED: curve for name, curve in curves.items()}
+
+
+def gather_curves(
+    rows: Iterable[tuple[Any, dict[str, str]]], place: Callable[[Any, str], str], faults: Faults
+) -> dict[str, Curve]:
+    """The curves by name, in the rows' order. Rows with no score are left out.
+
+    A row is its number and its cells by column. `place` names a cell in a message.
+    """
+    runs = defaultdict(list)
+    for position, (row, cells) in enumerate(rows):
         numbers = []
-        for column, read in readers.items():
+        for column, read in (("n", _size), ("score", _score)):
             try:
                 numbers.append(read(unicodedata.normalize("NFKC", cells[column])))
             except UserError as error:
-                faults.add(f"{table.place(row.number, column)}: {error}")
-        name = UNNAMED if name_at is None else cells[name_at]
-        if not name:
-            nameless.append(row.number)
-        repeat = "" if repeat_at is None else cells[repeat_at]
-        runs[name].append((*numbers, repeat or f"row {row.number}"))
-    if name_at is not None and nameless and len(runs) > 1:
-        faults.add(f"{table.place(nameless[0], name_at)}: empty. Name the curve in every row.")
+                faults.add(f"{place(row, column)}: {error}")
+        repeat = cells.get("repeat") or f"row {position}"
+        runs[cells.get("curve", UNNAMED)].append((*numbers, repeat))
     faults.raise_any()
-    if not runs:
-        raise UserError(f"{path} has no rows. Add one for each size, with its n and score.")
-    return {name or UNNAMED: Curve.of(*zip(*rows, strict=True)) for name, rows in runs.items()}
+    return {name: Curve.of(*zip(*own, strict=True)) for name, own in runs.items()}
 
 
 def _size(cell: str) -> float:

@@ -1,0 +1,38 @@
+"""Forecasts in words, for the recommendation, the terminal and the page."""
+
+from labelcurve.forecast.checked import REACH
+from labelcurve.forecast.results import Backtest, Gain, Score, SizeRange, Target
+from labelcurve.forecast.settings import Question
+
+
+def cost(reports: int, question: Question) -> str:
+    hours = question.hours(reports)
+    shown = f"{hours:,.0f}" if hours >= 10 else f"{hours:.1f}"
+    return f"{shown} hours, costing {question.money(reports):,}"
+
+
+def chance(share: float) -> str:
+    """A forecast is not exact enough to tell 1% from none."""
+    return "under 5%" if share < 0.05 else "over 95%" if share > 0.95 else f"{share:.0%}"
+
+
+def interval(figures: Gain | Score | Backtest | None, named: str = "90% interval ") -> str:
+    middle = figures.gain if isinstance(figures, Gain) else figures and figures.score
+    if figures is None or middle is None:
+        return "-"
+    return f"{middle:z.3f} ({named}{figures.low:z.3f} to {figures.high:z.3f})"
+
+
+def size_text(size: int | None, largest: int | None = None) -> str:
+    """No forecast gives a count past REACH times the largest measured size."""
+    beyond = f"over {REACH}x" if largest is None else f"over {REACH * largest:,}"
+    return beyond if size is None else f"{size:,}"
+
+
+def size_range(sizes: SizeRange, largest: int) -> str:
+    middle, low, high = (size_text(n, largest) for n in (sizes.reports, sizes.low, sizes.high))
+    return f"{middle} reports" + ("" if sizes.low is None else f" (90% interval {low} to {high})")
+
+
+def target_status(target: Target, certain: bool) -> str:
+    return "probably reached" if target.status == "reached" and not certain else target.status
