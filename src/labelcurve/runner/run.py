@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console
 
 from labelcurve import layout
-from labelcurve.report.results import read_table
+from labelcurve.report.results import read_results_table
 from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.runner.dvc_adapter import open_record
 from labelcurve.runner.effort import AUDIT, Effort, trained
@@ -65,7 +65,7 @@ def _remove_partial_outputs() -> None:
 
 def _print_answer(console: Console) -> None:
     forecast = read_json(layout.METRICS / "forecast.json")
-    rules = rule_warnings(read_table(layout.METRICS / "rules.csv"))
+    rules = rule_warnings(read_results_table(layout.METRICS / "rules.csv"))
     for note in [*read_json(AUDIT)["warnings"], *rules, *forecast["caveats"]]:
         console.print(f"Note: {note}")
     console.print(f"\n{forecast['recommendation']}")

@@ -6,13 +6,13 @@ from typing import Any
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.forecast.checked import Forecast
+from labelcurve.forecast.results import StudyForecast
 from labelcurve.forecast.settings import ForecastSettings
-from labelcurve.forecast.study import FORMAT_VERSION, StudyCurve, study_curves, study_forecast
-from labelcurve.forecast.verdicts import Answer
+from labelcurve.forecast.study import StudyCurve, study_curves, study_forecast
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.settings import parse_settings, read_params
 from labelcurve.stages.runtime import run_stage, settings_at
-from labelcurve.storage import check_format, read_json, write_json
+from labelcurve.storage import read_json
 from labelcurve.study.grid import Grid
 
 FORECAST = layout.METRICS / "forecast.json"
@@ -30,7 +30,7 @@ def check_params(params: dict[str, Any]) -> None:
         )
 
 
-def forecast_study(overrides: Mapping[str, float]) -> tuple[Answer, list[Forecast]]:
+def forecast_study(overrides: Mapping[str, float]) -> tuple[StudyForecast, list[Forecast]]:
     """What the study in the current folder says, and the forecast behind each of its curves."""
     params = read_params(layout.PARAMS)
     check_params(params)
@@ -45,17 +45,17 @@ def forecast_study(overrides: Mapping[str, float]) -> tuple[Answer, list[Forecas
     return study, [curve.forecast for curve in curves]
 
 
-def current_forecast(overrides: Mapping[str, float], refit: bool) -> tuple[Answer, list[Forecast]]:
+def current_forecast(
+    overrides: Mapping[str, float], refit: bool
+) -> tuple[StudyForecast, list[Forecast]]:
     """Like `forecast_study`, but a clone without the scores can still show the stored answer."""
     if overrides or refit or SCORES.exists() or not FORECAST.exists():
         return forecast_study(overrides)
-    study = read_json(FORECAST)
-    check_format(study, FORMAT_VERSION, FORECAST)
-    return study, []
+    return StudyForecast.load(FORECAST), []
 
 
 def main() -> None:
-    write_json(FORECAST, forecast_study({})[0])
+    forecast_study({})[0].save(FORECAST)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ def main() -> None:
     evaluate = parse_settings(EvaluateSettings, params.get("evaluate"), "evaluate")
     records = [layout.run_record(*run) for run in product(grid.models, grid.sizes)]
     setup = Setup(
+        root=Path(),
         split_seed=parse_settings(SplitSettings, params.get("split"), "split").seed,
         sample_seed=sample.seed,
         validation_share=sample.validation_share,
