@@ -7,7 +7,7 @@ from rich.console import Console
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.report.results import read_table
+from labelcurve.report.results import read_results_table
 from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.runner.effort import Effort, trained
 from labelcurve.runner.local_runner import LocalRunner, visible_gpus
@@ -79,7 +79,7 @@ def _remove_partial_outputs(study: Study) -> None:
 
 def _print_answer(study: Study, console: Console) -> None:
     forecast = read_json(study / layout.FORECAST)
-    rules = rule_warnings(read_table(study / layout.METRICS / "rules.csv"))
+    rules = rule_warnings(read_results_table(study / layout.METRICS / "rules.csv"))
     for note in [*read_json(study / layout.AUDIT)["warnings"], *rules, *forecast["caveats"]]:
         console.print(f"Note: {note}")
     console.print(f"\n{forecast['recommendation']}")

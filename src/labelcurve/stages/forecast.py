@@ -2,13 +2,12 @@
 
 from labelcurve import layout
 from labelcurve.stages.runtime import run_stage
-from labelcurve.storage import write_json
 from labelcurve.study.forecasting import forecast_study
 from labelcurve.study.study import Study
 
 
 def main(study: Study) -> None:
-    write_json(study / layout.FORECAST, forecast_study(study, {})[0])
+    forecast_study(study, {})[0].save(study / layout.FORECAST)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ def main(study: Study) -> None:
     evaluate = study.settings("evaluate", EvaluateSettings)
     records = [study / layout.run_record(*run) for run in product(grid.models, grid.sizes)]
     setup = Setup(
+        root=study.root,
         split_seed=study.settings("split", SplitSettings).seed,
         sample_seed=sample.seed,
         validation_share=sample.validation_share,

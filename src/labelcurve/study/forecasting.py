@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.forecast.checked import Forecast
+from labelcurve.forecast.results import StudyForecast
 from labelcurve.forecast.settings import ForecastSettings
-from labelcurve.forecast.study import FORMAT_VERSION, StudyCurve, study_curves, study_forecast
-from labelcurve.forecast.verdicts import Answer
+from labelcurve.forecast.study import StudyCurve, study_curves, study_forecast
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.settings import parse_settings
-from labelcurve.storage import check_format, read_json
+from labelcurve.storage import read_json
 from labelcurve.study.outline import Grid
 from labelcurve.study.study import Study
 
@@ -26,7 +26,9 @@ def forecast_settings(study: Study) -> ForecastSettings:
     return settings
 
 
-def forecast_study(study: Study, overrides: Mapping[str, float]) -> tuple[Answer, list[Forecast]]:
+def forecast_study(
+    study: Study, overrides: Mapping[str, float]
+) -> tuple[StudyForecast, list[Forecast]]:
     """The study's forecast, and the fit behind each of its curves."""
     values = {**forecast_settings(study).model_dump(exclude_unset=True), **overrides}
     settings = parse_settings(ForecastSettings, values, "forecast")
@@ -41,10 +43,8 @@ def forecast_study(study: Study, overrides: Mapping[str, float]) -> tuple[Answer
 
 def current_forecast(
     study: Study, overrides: Mapping[str, float], refit: bool
-) -> tuple[Answer, list[Forecast]]:
+) -> tuple[StudyForecast, list[Forecast]]:
     """Like `forecast_study`, but a clone without the scores can still show the stored one."""
     if overrides or refit or (study / SCORES).exists() or not (study / layout.FORECAST).exists():
         return forecast_study(study, overrides)
-    stored = read_json(study / layout.FORECAST)
-    check_format(stored, FORMAT_VERSION, study / layout.FORECAST)
-    return stored, []
+    return StudyForecast.load(study / layout.FORECAST), []
