@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: e7531aafde382cd9
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: b00b694a877a60c4
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -21,11 +21,9 @@ stages:
 
   prepare:
     cmd: python src/run_stage.py prepare
-    deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/corpus,
-      src/labelcurve/experiments/dataset.py, src/labelcurve/models/classifier.py,
-      src/labelcurve/readers, src/labelcurve/stages/prepare.py,
-      src/labelcurve/study/preparation.py, data/plan/runtime.json, inputs, ledger,
-      data/raw/NLMCXR_reports.tgz]
+    deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/corpus, src/labelcurve/readers,
+      src/labelcurve/stages/prepare.py, src/labelcurve/study/preparation.py,
+      data/plan/runtime.json, inputs, ledger, data/raw/NLMCXR_reports.tgz]
     params: [sources, pool, sections, split]
     outs:
       - data/prepared/corpus.jsonl: {push: false}
@@ -38,8 +36,8 @@ stages:
     matrix:
       size: ${grid.sizes}
     cmd: python src/run_stage.py sample ${item.size}
-    deps: [src/labelcurve/corpus, src/labelcurve/stages/sample.py, data/plan/runtime.json,
-      data/prepared/corpus.jsonl, data/prepared/split.npz]
+    deps: [src/labelcurve/stages/sample.py, data/plan/runtime.json, data/prepared/corpus.jsonl,
+      data/prepared/split.npz]
     params: [sample]
     outs: ["data/samples/${item.size}.npz"]
 
@@ -61,9 +59,7 @@ stages:
       name: ${grid.rules}
     cmd: python src/run_stage.py rules ${item.name}
     deps: [src/labelcurve/corpus, src/labelcurve/experiments/baseline.py,
-      src/labelcurve/experiments/dataset.py, src/labelcurve/experiments/recipe.py,
-      src/labelcurve/labelers, src/labelcurve/models/classifier.py, src/labelcurve/readers,
-      src/labelcurve/stages/rules.py, src/labelcurve/study/training.py,
+      src/labelcurve/labelers, src/labelcurve/readers, src/labelcurve/stages/rules.py,
       data/plan/runtime.json, data/prepared/corpus.jsonl, data/prepared/split.npz]
     params: ["rules.${item.name}"]
     outs: ["data/rules/${item.name}.npz"]
@@ -72,7 +68,7 @@ stages:
     matrix:
       model: ${grid.models}
     cmd: python src/run_stage.py evaluate ${item.model}
-    deps: [src/labelcurve/corpus, src/labelcurve/scoring, src/labelcurve/stages/evaluate.py,
+    deps: [src/labelcurve/scoring, src/labelcurve/stages/evaluate.py,
       src/labelcurve/study/outline.py, data/plan/runtime.json,
       "data/predictions/${item.model}"]
     params: [grid.sizes, evaluate]
@@ -80,9 +76,9 @@ stages:
 
   collect:
     cmd: python src/run_stage.py collect
-    deps: [src/labelcurve/corpus, src/labelcurve/scoring, src/labelcurve/stages/collect.py,
-      src/labelcurve/study/outline.py, data/plan/runtime.json, data/scores,
-      data/predictions, data/rules]
+    deps: [src/labelcurve/labelers/labeler.py, src/labelcurve/scoring,
+      src/labelcurve/stages/collect.py, src/labelcurve/study/outline.py,
+      data/plan/runtime.json, data/scores, data/predictions, data/rules]
     params: [grid, evaluate]
     metrics:
       - metrics/summary.json: {cache: false}
@@ -109,11 +105,8 @@ stages:
 
   rounds:
     cmd: python src/run_stage.py rounds
-    deps: [src/labelcurve/corpus, src/labelcurve/experiments/dataset.py,
-      src/labelcurve/experiments/recipe.py, src/labelcurve/experiments/rounds.py,
-      src/labelcurve/experiments/training.py, src/labelcurve/models/classifier.py,
-      src/labelcurve/scoring, src/labelcurve/stages/rounds.py,
-      src/labelcurve/study/training.py, data/plan/runtime.json,
+    deps: [src/labelcurve/experiments/rounds.py, src/labelcurve/experiments/training.py,
+      src/labelcurve/scoring, src/labelcurve/stages/rounds.py, data/plan/runtime.json,
       "data/plan/${final.model}.json", data/prepared/corpus.jsonl, data/prepared/pool.jsonl,
       data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final.model, "models.${final.model}", sample, evaluate]
@@ -122,13 +115,9 @@ stages:
 
   crossfit:
     cmd: python src/run_stage.py crossfit
-    deps: [src/labelcurve/corpus/corpus.py, src/labelcurve/corpus/sample.py,
-      src/labelcurve/corpus/split.py, src/labelcurve/experiments/cross_fitting.py,
-      src/labelcurve/experiments/dataset.py, src/labelcurve/experiments/recipe.py,
-      src/labelcurve/models/classifier.py, src/labelcurve/stages/crossfit.py,
-      src/labelcurve/study/training.py, data/plan/runtime.json,
-      "data/plan/${final.model}.json", data/prepared/corpus.jsonl, data/prepared/pool.jsonl,
-      data/prepared/added.jsonl, data/prepared/split.npz]
+    deps: [src/labelcurve/experiments/cross_fitting.py, src/labelcurve/stages/crossfit.py,
+      data/plan/runtime.json, "data/plan/${final.model}.json", data/prepared/corpus.jsonl,
+      data/prepared/pool.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final.model, "models.${final.model}", sample]
     outs: [data/crossfit]
 
@@ -136,11 +125,9 @@ stages:
     cmd: python src/run_stage.py final
     deps: [src/labelcurve/corpus, src/labelcurve/deploy/csv_cells.py,
       src/labelcurve/deploy/final_model.py, src/labelcurve/deploy/model_folder.py,
-      src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/dataset.py,
-      src/labelcurve/experiments/held_out.py, src/labelcurve/experiments/recipe.py,
-      src/labelcurve/labelers/labeler.py, src/labelcurve/models/classifier.py,
-      src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
-      src/labelcurve/stages/final.py, src/labelcurve/study/training.py,
+      src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/held_out.py,
+      src/labelcurve/labelers/labeler.py, src/labelcurve/scoring,
+      src/labelcurve/stages/crossfit.py, src/labelcurve/stages/final.py,
       data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit,
       data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final, sections]
@@ -151,9 +138,9 @@ stages:
 
   report:
     cmd: python src/run_stage.py report
-    deps: [src/labelcurve/corpus, src/labelcurve/report, src/labelcurve/scoring,
-      src/labelcurve/stages/report.py, src/labelcurve/study/outline.py,
-      data/plan/runtime.json, data/tables, metrics]
+    deps: [src/labelcurve/corpus/counts.py, src/labelcurve/forecast, src/labelcurve/report,
+      src/labelcurve/scoring, src/labelcurve/stages/report.py,
+      src/labelcurve/study/outline.py, data/plan/runtime.json, data/tables, metrics]
     params: [sources, pool, sections, split, sample, grid, models, rules, evaluate, forecast,
       final, simulate, report]
     outs:

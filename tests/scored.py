@@ -29,10 +29,9 @@ def invented_truth(count=200, test_sets=("clinic",), folds=1, names=NAMES, seed=
 
 def predictions_of(truth, repeats, n_labelled=50):
     """Wrap scores by repeat, report and label."""
-    no_validation = (np.array([], dtype=str), np.zeros((0, truth.labels.shape[1]), np.float32))
     positives = np.arange(truth.labels.shape[1])[::-1] * (n_labelled // 10)
     runs = [
-        Run(int(fold), repeat, n_labelled, positives, scores[truth.folds == fold], *no_validation)
+        Run(int(fold), repeat, n_labelled, positives, scores[truth.folds == fold])
         for fold in np.unique(truth.folds)
         for repeat, scores in enumerate(np.asarray(repeats, dtype=np.float32))
     ]

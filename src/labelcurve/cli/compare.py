@@ -18,13 +18,11 @@ def compare(
     from labelcurve.runner.dvc_adapter import open_revisions
     from labelcurve.study.compare import compare_revisions
     from labelcurve.study.compare_view import markdown, save_overlay
-    from labelcurve.study.git import require_repository
     from labelcurve.study.inputs import protect_study_inputs
 
     if figure.suffix.lower() != ".png":
         raise typer.BadParameter("the name must end in .png", param_hint="--figure")
     protect_study_inputs(figure)
-    require_repository(Path.cwd())
     with open_revisions(Path.cwd(), rev) as (old, new):
         comparison = compare_revisions(old, new)
     save_overlay(comparison, figure)

@@ -5,6 +5,7 @@ import typer
 
 
 def forecast(
+    context: typer.Context,
     curves: Annotated[
         Path | None,
         typer.Argument(
@@ -40,14 +41,8 @@ def forecast(
     """Say what more labels would buy."""
     from labelcurve.forecast.command import file_output, study_output
 
-    flags = {
-        "target": target,
-        "budget": budget,
-        "minutes_per_report": minutes_per_report,
-        "hourly_rate": hourly_rate,
-        "min_gain": min_gain,
-    }
-    given = {key: value for key, value in flags.items() if value is not None}
+    flags = ("target", "budget", "minutes_per_report", "hourly_rate", "min_gain")
+    given = {flag: context.params[flag] for flag in flags if context.params[flag] is not None}
     if curves is not None:
         typer.echo(file_output(curves, given, at, as_json))
         return

@@ -1,19 +1,9 @@
 """The `labelcurve` command. Commands import their work when called, so help is instant."""
 
+from importlib import import_module
+
 import typer
 
-from labelcurve.cli import (
-    add,
-    check,
-    chexpert,
-    compare,
-    forecast,
-    init,
-    label,
-    next_batch,
-    profile,
-    run,
-)
 from labelcurve.errors import plain_errors
 
 app = typer.Typer(
@@ -23,16 +13,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, and so report text
     rich_markup_mode=None,
 )
-app.command()(check.check)
-app.command()(init.init)
-app.command()(run.run)
-app.command()(forecast.forecast)
-app.command("next")(next_batch.next_batch)
-app.command()(add.add)
-app.command()(label.label)
-app.command()(chexpert.chexpert)
-app.command()(compare.compare)
-app.command()(profile.profile)
+for module in str.split("check init next_batch add run forecast label chexpert compare profile"):
+    command = getattr(import_module(f"labelcurve.cli.{module}"), module)
+    app.command(module.removesuffix("_batch"))(command)
 
 
 def main() -> None:

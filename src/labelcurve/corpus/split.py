@@ -24,7 +24,7 @@ TestPolicy = Annotated[float, Field(gt=0, lt=1)] | Literal["given", "none"]
 
 class SplitSettings(StrictSettings):
     seed: int = 0
-    folds: int = Field(1, ge=1, le=10)  # 1 is a frozen test set; more is cross-validation
+    folds: int = Field(default=1, ge=1, le=10)  # 1 is a frozen test set; more is cross-validation
 
 
 def patient_positions(patients: Sequence[str], salt: str) -> NDArray[np.float64]:

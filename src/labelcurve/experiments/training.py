@@ -28,17 +28,7 @@ def train_draws(
         if save_in:
             (save_in / name).mkdir()
             classifier.save(save_in / name)
-        tested = corpus.take(split.test_rows(fold))
-        scores = classifier.predict(tested.texts + data.validation.texts)
-        run = Run(
-            fold=fold,
-            repeat=repeat,
-            n_labelled=len(draw.rows),
-            positives=corpus.labels[draw.rows].sum(axis=0),
-            test_scores=scores[: len(tested)],
-            validation_keys=np.array([report.key for report in data.validation.reports]),
-            validation_scores=scores[len(tested) :],
-        )
-        runs.append(run)
+        scores = classifier.predict(corpus.take(split.test_rows(fold)).texts)
+        runs.append(Run(fold, repeat, len(draw.rows), corpus.labels[draw.rows].sum(axis=0), scores))
     pools = [len(split.pool_rows(fold)) for fold in range(split.folds)]
     return Predictions(Truth.of(corpus, split), float(np.mean(pools)), runs)

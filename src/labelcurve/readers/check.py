@@ -4,9 +4,8 @@ import textwrap
 from typing import Any
 
 from labelcurve.corpus.audit import audit
+from labelcurve.corpus.design import default_split
 from labelcurve.corpus.sections import SectionSettings
-from labelcurve.corpus.split import SplitSettings, split_corpus
-from labelcurve.corpus.testing import default_testing
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
 from labelcurve.readers.formats import TABULAR
@@ -27,10 +26,8 @@ def check_source(source: Source) -> dict[str, Any]:
             "name them with --labels or --labels-file."
         )
     else:
-        given = source.test == "given"
-        test, how = (source.test, SplitSettings(folds=1)) if given else default_testing(len(corpus))
         try:
-            split = split_corpus(corpus, {_NAME: test}, how)
+            _, split = default_split(corpus, "given" if source.test == "given" else None)
         except UserError:
             warnings.append("Alone, this file leaves too few reports to train or to test.")
         warnings += audit(corpus, split, reading.row_numbers if source.format in TABULAR else None)

@@ -26,6 +26,7 @@ from dvc_objects.errors import ObjectDBError, ObjectFormatError
 
 from labelcurve.errors import UserError
 from labelcurve.storage import atomic_file, read_json
+from labelcurve.study.git import require_repository
 from labelcurve.study.revision import Revision
 
 BUSY_FILES = Path(".dvc/tmp/rwlock")
@@ -174,6 +175,7 @@ def _at_revision(workspace: Repo, rev: str) -> Repo:
 @contextmanager
 def open_revisions(root: Path, rev: str) -> Iterator[tuple[Revision, Revision]]:
     """Yield `rev` (a commit, branch, tag or experiment) and the workspace. Neither is changed."""
+    require_repository(root)
     try:
         with (
             chdir(root),

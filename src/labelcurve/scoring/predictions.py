@@ -51,8 +51,6 @@ class Run:
     n_labelled: int  # training and validation reports
     positives: NDArray[np.int64]  # among those, by label
     test_scores: NDArray[np.float32]  # a row for each of the truth's reports in this fold
-    validation_keys: NDArray[np.str_]
-    validation_scores: NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,20 +3,18 @@
 import numpy as np
 
 from labelcurve import layout
-from labelcurve.corpus.corpus import Corpus
 from labelcurve.experiments.cross_fitting import cross_fit, fit_on_all
 from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import atomic_folder
 from labelcurve.study.study import Study
-from labelcurve.study.training import load_dataset, recipe_of
 
 CLASSIFIER = "classifier"
 HELD_OUT = "held-out.npz"
 
 
 def main(study: Study) -> None:
-    recipe, added = recipe_of(study), Corpus.load(study / layout.ADDED)
-    labelled, unlabelled = load_dataset(study, recipe).outside_every_test(added)
+    recipe, added = study.recipe(), study.added()
+    labelled, unlabelled = study.dataset(recipe).outside_every_test(added)
     folds, scores = cross_fit(recipe, labelled, unlabelled)
     with atomic_folder(study / layout.CROSSFIT) as folder:
         np.savez(folder / HELD_OUT, folds=folds, scores=scores)

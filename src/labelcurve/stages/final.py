@@ -3,7 +3,6 @@
 import numpy as np
 
 from labelcurve import layout
-from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.deploy.final_model import FinalSettings, disputed_table, final_table
 from labelcurve.deploy.model_folder import DeployedModel
@@ -13,12 +12,11 @@ from labelcurve.scoring.tables import write_table
 from labelcurve.stages.crossfit import CLASSIFIER, HELD_OUT
 from labelcurve.stages.runtime import run_stage
 from labelcurve.study.study import Study
-from labelcurve.study.training import load_dataset
 
 
 def main(study: Study) -> None:
-    goal, dataset = study.settings("final", FinalSettings), load_dataset(study)
-    labelled, _ = dataset.outside_every_test(Corpus.load(study / layout.ADDED))
+    goal, dataset = study.settings("final", FinalSettings), study.dataset()
+    labelled, _ = dataset.outside_every_test(study.added())
     with np.load(study / layout.CROSSFIT / HELD_OUT) as stored:
         held_out = HeldOut(labelled, stored["folds"], stored["scores"])
     classifier = load_model(goal.model, study / layout.CROSSFIT / CLASSIFIER)

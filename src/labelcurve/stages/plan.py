@@ -8,14 +8,13 @@ from labelcurve.storage import write_json
 from labelcurve.study.checks import check_params, models_in_use
 from labelcurve.study.fingerprint import RUNTIME, code_hashes, model_fingerprint
 from labelcurve.study.study import Study
-from labelcurve.study.training import recipe_of
 
 
 def main(study: Study) -> None:
     check_params(study)
     write_json(study / layout.plan("runtime"), {"code": code_hashes(RUNTIME)})
     for model in models_in_use(study):
-        settings = recipe_of(study, model).settings
+        settings = study.recipe(model).settings
         try:
             settings.check_ready()
         except UserError:

@@ -5,11 +5,10 @@ from labelcurve.errors import UserError
 from labelcurve.experiments.baseline import BaselineSettings, save_decisions
 from labelcurve.stages.runtime import run_stage
 from labelcurve.study.study import Study
-from labelcurve.study.training import load_dataset
 
 
 def main(study: Study, name: str) -> None:
-    settings, tested = study.settings(f"rules.{name}", BaselineSettings), load_dataset(study).tested
+    settings, tested = study.settings(f"rules.{name}", BaselineSettings), study.dataset().tested
     try:
         labeler = settings.labeler(study.root, tested)
         save_decisions(labeler, tested, study / layout.RULES / f"{name}.npz")

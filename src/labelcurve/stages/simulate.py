@@ -7,13 +7,12 @@ from labelcurve.models import linear
 from labelcurve.scoring.tables import table, write_table
 from labelcurve.stages.runtime import run_stage
 from labelcurve.study.study import Study
-from labelcurve.study.training import load_dataset
 
 
 def main(study: Study) -> None:
     settings = study.settings("simulate", SimulateSettings)
     model = study.settings("models.linear", linear.Settings)
-    rows = simulation_rows(load_dataset(study), model, pick_unread, settings)
+    rows = simulation_rows(study.dataset(), model, pick_unread, settings)
     write_table(table(rows, HEADER), study / layout.METRICS / "picking.csv")
 
 

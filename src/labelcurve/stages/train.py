@@ -11,13 +11,12 @@ from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import atomic_folder
 from labelcurve.study.run_records import checkpoint_folder, record_run
 from labelcurve.study.study import Study
-from labelcurve.study.training import load_dataset, recipe_of
 
 
 def main(study: Study, model: str, size: str) -> None:
     started = time.monotonic()
-    recipe = recipe_of(study, model)
-    dataset, checkpoints = load_dataset(study, recipe), checkpoint_folder(study, recipe, size)
+    recipe = study.recipe(model)
+    dataset, checkpoints = study.dataset(recipe), checkpoint_folder(study, recipe, size)
     runs = product(range(dataset.split.folds), range(recipe.settings.repeats))
     draws = {run: load_draw(study / layout.sample(size), *run) for run in runs}
     with atomic_folder(study / layout.models(model, size)) as folder:

@@ -5,14 +5,12 @@ from functools import partial
 from typing import Any
 
 from labelcurve import layout
-from labelcurve.corpus.sample import SampleSettings
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import SplitSettings
 from labelcurve.deploy.final_model import FinalSettings
 from labelcurve.errors import UserError
 from labelcurve.experiments.baseline import BaselineSettings
 from labelcurve.experiments.replay import SimulateSettings
-from labelcurve.models.classifier import model_settings
 from labelcurve.report.settings import ReportSettings
 from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.settings import gathered, parse_settings
@@ -26,7 +24,6 @@ BLOCKS: dict[str, type] = {
     "fetch": FetchSettings,
     "sections": SectionSettings,
     "split": SplitSettings,
-    "sample": SampleSettings,
     "evaluate": EvaluateSettings,
     "simulate": SimulateSettings,
     "report": ReportSettings,
@@ -41,12 +38,11 @@ def models_in_use(study: Study) -> list[str]:
 
 def check_params(study: Study) -> None:
     """Raise one error that lists every fault."""
-    grid, models = check_outline(study), study.params["models"]
-    rules = study.settings("rules", dict[str, Any])
+    grid, rules = check_outline(study), study.settings("rules", dict[str, Any])
     checks: list[Callable[[], object]] = [
         *(partial(check, study) for check in (sources_of, pool_of, forecast_settings, _final)),
         *(partial(study.settings, key, kind) for key, kind in BLOCKS.items()),
-        *(partial(model_settings, model, models[model]) for model in models_in_use(study)),
+        *(partial(study.recipe, model) for model in models_in_use(study)),
         *(partial(_baseline, study, name, name in grid.rules) for name in rules),
     ]
     try:

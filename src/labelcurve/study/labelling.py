@@ -9,7 +9,6 @@ from labelcurve.errors import UserError
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.study.preparation import pool_of
 from labelcurve.study.study import Study
-from labelcurve.study.training import load_dataset, recipe_of
 
 
 def pool_file(study: Study, path: Path | None) -> ReportFile:
@@ -23,5 +22,5 @@ def pool_file(study: Study, path: Path | None) -> ReportFile:
 
 
 def next_batch(study: Study, request: Request) -> list[str]:
-    recipe, sections = recipe_of(study), study.settings("sections", SectionSettings)
-    return hand_out(request, Ledger(study.root), load_dataset(study, recipe), recipe, sections)
+    recipe, sections = study.recipe(), study.settings("sections", SectionSettings)
+    return hand_out(request, Ledger(study.root), study.dataset(recipe), recipe, sections)

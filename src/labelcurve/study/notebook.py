@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from labelcurve.corpus.design import default_split, doubling_sizes
 from labelcurve.corpus.sections import SectionSettings
-from labelcurve.corpus.split import split_corpus
 from labelcurve.deploy.archive import label_reports
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.errors import UserError
@@ -18,7 +18,6 @@ from labelcurve.models.classifier import model_settings
 from labelcurve.readers.labelled import LabelledSource, read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.settings import parse_settings
-from labelcurve.study.design import doubling_sizes, testing_for
 from labelcurve.study.inputs import protect_study_inputs
 from labelcurve.study.outline import Size
 
@@ -43,8 +42,7 @@ def learning_curve(
     checked = model_settings(model, {"repeats": 3, **(settings or {})})
     reading = _read(reports, columns)
     corpus = reading.cleaned(SectionSettings())
-    policy, how = testing_for(corpus, test or ("given" if reading.source.test == "given" else None))
-    split = split_corpus(corpus, {"reports": policy}, how)
+    _, split = default_split(corpus, test or ("given" if reading.source.test == "given" else None))
     sizes = parse_settings(list[Size], sizes or doubling_sizes(split), "sizes")
     curve = curve_scores(Recipe(model, checked), Dataset(corpus, split), sizes)
     curve.attrs["notes"] = reading.notes + reading.warnings

@@ -14,8 +14,8 @@ from labelcurve import layout
 from labelcurve.annotation.eligible import names_patient
 from labelcurve.corpus.audit import audit
 from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.design import default_split, doubling_sizes
 from labelcurve.corpus.sections import SectionSettings
-from labelcurve.corpus.split import split_corpus
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.starter import starter_rules
@@ -23,7 +23,6 @@ from labelcurve.readers.labelled import read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.unlabelled import read_reports
 from labelcurve.storage import write_text
-from labelcurve.study.design import doubling_sizes, testing_for
 from labelcurve.study.git import git
 from labelcurve.study.pipeline import ARCHIVE, refresh_pipeline
 from labelcurve.study.study import Study
@@ -80,8 +79,7 @@ def init_study(
     with _new_study(folder, workflow) as study:
         reading = read_labelled(OWN, source).require_labels()
         corpus, source = reading.cleaned(SectionSettings()), reading.source
-        policy, how = testing_for(corpus, test or ("given" if source.test == "given" else None))
-        split = split_corpus(corpus, {OWN: policy}, how)
+        policy, split = default_split(corpus, test or ("given" if source.test == "given" else None))
         warnings = reading.warnings + audit(corpus, split)
         if not any(map(names_patient, corpus.reports)):
             warnings.append(NO_PATIENTS)
@@ -94,13 +92,13 @@ def init_study(
             name=OWN if source.format in ("table", "text", "label_studio") else source.format,
             source={**_block(source, copy), "test": policy, "random_sample": source.random_sample},
             pool=pool and _block(pool, copy),
-            folds=how.folds,
+            folds=split.folds,
             sizes=doubling_sizes(split),
-            repeats=5 if how.folds == 1 else 3,
+            repeats=5 if split.folds == 1 else 3,
         )
     testing = (
-        f"That is too few for a steady test set, so {how.folds} folds cross-validate by patient."
-        if how.folds > 1
+        f"That is too few for a steady test set, so {split.folds} folds cross-validate by patient."
+        if split.folds > 1
         else f"{split.tested.sum():,} of them are frozen as the test set, split by patient."
     )
     chosen = (

@@ -1,11 +1,18 @@
 """A study: a folder and its params. Every stage imports this, so it imports no command."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from labelcurve import layout
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.sample import SampleSettings
+from labelcurve.corpus.split import Split
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
+from labelcurve.models.classifier import model_settings
 from labelcurve.settings import parse_settings, read_params
 
 T = TypeVar("T")
@@ -34,3 +41,21 @@ class Study:
     def settings(self, key: str, kind: type[T]) -> T:
         """The checked settings under a dotted key."""
         return parse_settings(kind, self.value(key), key)
+
+    def recipe(self, model: str | None = None) -> Recipe:
+        """For `model`, or else for the model that the study deploys."""
+        model = model or self.settings("final.model", str)
+        settings = model_settings(model, self.value(f"models.{model}"), self.root)
+        device = os.environ.get("LABELCURVE_DEVICE", self.params.get("device", "auto"))
+        return Recipe(model, settings, self.settings("sample", SampleSettings), device)
+
+    def dataset(self, recipe: Recipe | None = None) -> Dataset:
+        """As prepared. The pool can be large, so it is read only for a recipe that needs it."""
+        corpus, split = Corpus.load(self / layout.CORPUS), Split.load(self / layout.SPLIT)
+        if recipe and recipe.settings.needs.unlabelled:
+            return Dataset(corpus, split, Corpus.load(self / layout.POOL))
+        return Dataset(corpus, split)
+
+    def added(self) -> Corpus:
+        """The prepared reports of the training batches."""
+        return Corpus.load(self / layout.ADDED)
