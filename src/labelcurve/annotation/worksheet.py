@@ -132,7 +132,7 @@ def answer_sheets(path: Path, label_names: Sequence[str]) -> list[Table]:
     """Each sheet of a workbook with keys and labels: experts copy theirs, or share out its rows."""
     sheets, labels = [], set(map(column_key, label_names))
     for grid in grids_in(path):
-        if not grid.kind.startswith("Excel"):
+        if not grid.sheet or grid.hidden:
             continue
         for top, header in enumerate(islice(grid.cells(False), HEADER_WITHIN), 1):
             names = set(map(column_key, header))

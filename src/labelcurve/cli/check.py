@@ -13,12 +13,15 @@ def check(
     text: options.Text = None,
     id: options.Id = None,
     patient: options.Patient = None,
+    line: options.Line = None,
     labels: options.Labels = None,
     labels_file: options.LabelsFile = None,
     split_file: options.SplitFile = None,
     format: options.Format = None,
     uncertain: options.Uncertain = None,
     blank: options.Blank = None,
+    codes: options.Codes = None,
+    labelled_if: options.LabelledIf = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Say how a file is read, and what matters before training."""
@@ -39,6 +42,9 @@ def check(
         format=format,
         uncertain=uncertain,
         blank=blank,
+        codes=codes,
+        labelled_if=labelled_if,
+        line=line,
     )
     result = check_source(source)
     typer.echo(json.dumps(result, indent=2) if as_json else in_words(result))

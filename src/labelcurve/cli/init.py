@@ -32,12 +32,15 @@ def init(
     text: options.Text = None,
     id: options.Id = None,
     patient: options.Patient = None,
+    line: options.Line = None,
     labels: options.Labels = None,
     labels_file: options.LabelsFile = None,
     split_file: options.SplitFile = None,
     format: options.Format = None,
     uncertain: options.Uncertain = None,
     blank: options.Blank = None,
+    codes: options.Codes = None,
+    labelled_if: options.LabelledIf = None,
 ) -> None:
     """Make a study: a git and DVC repository of its own."""
     from labelcurve.readers.source_settings import ReportFile, Source
@@ -55,9 +58,12 @@ def init(
             format=format,
             uncertain=uncertain,
             blank=blank,
+            codes=codes,
+            labelled_if=labelled_if,
+            line=line,
             random_sample=random_sample,
         )
-        unlabelled = options.from_options(ReportFile, pool, **columns) if pool else None
+        unlabelled = options.from_options(ReportFile, pool, **columns, line=line) if pool else None
         notes = init_study(folder, source, unlabelled, test, workflow)
     elif example and not (reports or pool or test):
         notes = init_example(folder, example, workflow)

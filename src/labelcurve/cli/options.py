@@ -1,7 +1,7 @@
 """The options that say how to read a file, shared by every command that takes one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar, cast
 
 from typer import Option
 
@@ -19,12 +19,20 @@ Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The column of 
 Patient = Annotated[
     str | None, Option("--patient", metavar="COLUMN", help="The column of patient ids.")
 ]
+Line = Annotated[
+    str | None,
+    Option(
+        "--line",
+        metavar="COLUMN",
+        help="The column of line numbers, if a report takes several rows; or none.",
+    ),
+]
 Format = Annotated[
     str | None,
     Option(
         "--format",
         metavar="NAME",
-        help="auto, table, text, openi, padchest, mimic, chexpert_plus or label_studio.",
+        help="auto, table, text, hl7, fhir, openi, padchest, mimic, chexpert_plus or label_studio.",
     ),
 ]
 Labels = Annotated[
@@ -54,6 +62,18 @@ Blank = Annotated[
         "Default: detected.",
     ),
 ]
+Codes = Annotated[
+    str | None,
+    Option(
+        "--codes",
+        metavar="CODE=MEANING,...",
+        help="What coded label cells mean, as in 1=yes,2=no,3=uncertain,9=unlabelled.",
+    ),
+]
+LabelledIf = Annotated[
+    str | None,
+    Option("--labelled-if", metavar="COLUMN=VALUE", help="Only such rows count as labelled."),
+]
 
 
 def from_options(kind: type[File], path: Path, **options: object) -> File:
@@ -61,7 +81,22 @@ def from_options(kind: type[File], path: Path, **options: object) -> File:
     from labelcurve.settings import parse_settings
 
     given = {key: value for key, value in options.items() if value is not None}
+    for key in ("codes", "labelled_if"):
+        if isinstance(pairs := given.get(key), str):
+            given[key] = _as_mapping(pairs, f"--{key.replace('_', '-')}")
+    if given.get("uncertain") == "positive":  # being the default, it would not be stored
+        given["codes"] = {"-1": "uncertain"} | cast(dict[str, str], given.get("codes", {}))
+    if "reader_version" in kind.model_fields:
+        given.setdefault("reader_version", 2)
     try:
         return parse_settings(kind, {"path": path, **given}, "option")
     except UserError as error:
         raise UserError(str(error).replace("option.", "--")) from error
+
+
+def _as_mapping(pairs: str, option: str) -> dict[str, str]:
+    parts = [pair.rpartition("=") for pair in pairs.split(",")]
+    mapping = {key.strip(): value.strip() for key, _, value in parts}
+    if "" in mapping or len(mapping) < len(parts):
+        raise UserError(f"{option}: write pairs such as a=b,c=d, and give each key once.")
+    return mapping

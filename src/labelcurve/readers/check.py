@@ -43,7 +43,7 @@ def check_source(source: Source) -> dict[str, Any]:
         "positives": by_label(corpus.labels),
         "unlabelled_cells": by_label(~corpus.mask),
         "unlabelled_reports": reading.unlabelled,
-        "patients": len(set(corpus.patients)) or None,
+        "patients": len(set(corpus.patients)) or reading.named_patients or None,
         "test_reports": int(split.tested.sum()) if split else None,
         "folds": split.folds if split else None,
         "read_as": reading.kind,
@@ -66,7 +66,8 @@ def in_words(result: dict[str, Any]) -> str:
     facts["Reports"] = f"{result['reports']:,}"
     if positives:
         facts["Reports"] += f" labelled, {result['unlabelled_reports']:,} unlabelled"
-        facts["Patients"] = f"{result['patients'] or 0:,}"
+    if result["patients"]:
+        facts["Patients"] = f"{result['patients']:,}"
     if (result["folds"] or 1) > 1:
         facts["Test set"] = f"all, cross-validated in {result['folds']} folds by patient"
     elif result["test_reports"]:

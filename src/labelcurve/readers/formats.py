@@ -1,18 +1,26 @@
 """Tell a file's format, and hand it to that format's reader."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from labelcurve.errors import UserError
 from labelcurve.readers.collections import chexpert_plus, mimic, openi, padchest, text_files
+from labelcurve.readers.messages.fhir import FHIR_ENDINGS, is_fhir, read_fhir
+from labelcurve.readers.messages.hl7_v2 import HL7_ENDINGS, is_hl7, read_hl7
+from labelcurve.readers.multiline import join_lines
 from labelcurve.readers.source_settings import Format, ReportFile, Source
 from labelcurve.readers.tables.archives import is_tar, is_zip, member_names
 from labelcurve.readers.tables.files import existing
 from labelcurve.readers.tables.grids import TABLE_ENDINGS
-from labelcurve.readers.tables.report_table import OBVIOUS, ReportTable, find_roles
+from labelcurve.readers.tables.report_table import OBVIOUS, ReportTable, conversion_for, find_roles
 from labelcurve.readers.tables.table import Table, looks_like_name, read_table
+from labelcurve.readers.tables.workbooks import WORKBOOK_PARTS
+from labelcurve.readers.tools.doccano import gather_copies
 from labelcurve.readers.tools.label_studio import is_label_studio, read_label_studio
+from labelcurve.readers.tools.redcap import join_records
 
 TABULAR = ("table", "label_studio")  # the formats whose rows and columns users see
+REPORT_ENDINGS = (".xml", *HL7_ENDINGS, *FHIR_ENDINGS)  # of the files that are read in a folder
 _OF_FILES = {
     "openi": openi.read_openi,
     "mimic": mimic.read_mimic,
@@ -23,11 +31,17 @@ _OF_FILES = {
 def open_reports(file: ReportFile) -> tuple[Format, ReportTable]:
     path = existing(file.path)
     name = file.format
+    if name == "hl7" or (name == "auto" and is_hl7(path)):
+        return "hl7", read_hl7(path, file)
+    if name == "fhir" or (name == "auto" and not file.text and is_fhir(path)):
+        return "fhir", read_fhir(path, file)
     if name == "auto" or name in _OF_FILES:
         name = _format_of_files(path, name)
+    if name == "text":
+        return name, replace(text_files.read_text_files(path), convert=conversion_for(file))
     if name in _OF_FILES:
         return name, _OF_FILES[name](path)
-    given = [file.text, file.id, file.patient, *(getattr(file, "labels", None) or ())]
+    given = [file.text, file.id, file.patient, file.line, *(getattr(file, "labels", None) or ())]
     table = read_table(path, [*OBVIOUS, *filter(None, given)])
     if name == "auto":
         name = _format_of_table(table)
@@ -40,7 +54,7 @@ def open_reports(file: ReportFile) -> tuple[Format, ReportTable]:
     first, *others = table.columns
     if not others and file.text is None and (first.endswith(".") or not looks_like_name(first)):
         table = read_table(path, header=False)
-    return name, find_roles(table, file)
+    return name, gather_copies(join_records(join_lines(find_roles(table, file), file), file.legacy))
 
 
 def companions(name: Format, source: Source) -> dict[str, Path | None]:
@@ -69,7 +83,7 @@ def _format_of_files(path: Path, wanted: Format) -> Format:
         if wanted in ("auto", "openi") and openi.MEMBER.search(name):
             return "openi"
         texts += bool(text_files.MEMBER.search(name))
-        tables += name.lower().endswith(TABLE_ENDINGS) or name == "xl/workbook.xml"
+        tables += name.lower().endswith(TABLE_ENDINGS) or name in WORKBOOK_PARTS
     if wanted == "auto" and tables and texts <= 1 and path.is_file():  # perhaps with a readme
         return wanted
     if texts and wanted in ("auto", "text"):

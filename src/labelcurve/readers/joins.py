@@ -13,7 +13,9 @@ from labelcurve.readers.collections import chexpert_plus
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.labels.table_labels import Labels
 from labelcurve.readers.source_settings import Source
-from labelcurve.readers.tables.report_table import ID, OBVIOUS, PATIENT
+from labelcurve.readers.tables.damage import ROUNDED, ROUNDED_ADVICE
+from labelcurve.readers.tables.id_columns import ID, PATIENT
+from labelcurve.readers.tables.report_table import OBVIOUS
 from labelcurve.readers.tables.table import Row, Table, read_table
 
 
@@ -27,7 +29,7 @@ class SecondFile:
 
 def join_by_id(path: Path, source: Source, known: Sequence[Report], faults: Faults) -> SecondFile:
     """Join on the column that `source` names, or else on the id that finds the most reports."""
-    names = [*filter(None, [source.id]), chexpert_plus.IMAGE, *ID]
+    names = [*filter(None, [source.id]), chexpert_plus.IMAGE, *ID.names]
     table = read_table(path, [*OBVIOUS, *names, *(source.labels or ())])
     rows = list(table.rows(faults))
     report_at = {each.id: at for at, each in reversed(list(enumerate(known))) if each.id}
@@ -38,13 +40,21 @@ def join_by_id(path: Path, source: Source, known: Sequence[Report], faults: Faul
         return np.array(found, dtype=np.intp)
 
     candidates = {column for name in names if (column := table.find(name)) is not None}
-    matched = {
-        column: matches(column) for column in sorted(candidates) or [table.find(*PATIENT) or 0]
-    }
+    columns = [
+        *(sorted(candidates) or [PATIENT.find(table, source.legacy) or 0]),
+        ID.by_pattern(table),
+    ]
+    matched = {column: matches(column) for column in columns if column is not None}
     column = table.find(source.id) if source.id else None
     if column is None:
         column = max(matched, key=lambda at: len(set(matched[at].tolist()) - {-1}))
     reports = matched[column]
+    ids = [*report_at, *(row.cells[column].strip() for row in rows)]
+    if any(map(ROUNDED.fullmatch, ids)):
+        raise UserError(
+            f"A spreadsheet has rounded the ids in {path} or {source.path}, to a form like "
+            f"1.23E+15, so the two cannot be joined. {ROUNDED_ADVICE}"
+        )
     strays = [row for row, report in zip(rows, reports, strict=True) if report < 0]
     without_zeros = {name.lstrip("0") for name in report_at} - {""}
     for row in strays:

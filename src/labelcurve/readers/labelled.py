@@ -19,13 +19,8 @@ from labelcurve.readers.joins import combine, join_by_id
 from labelcurve.readers.labels.table_labels import Labels, read_labels
 from labelcurve.readers.source_settings import Source
 from labelcurve.readers.tables.files import MAX_STUDY_CHARACTERS
-from labelcurve.readers.tables.report_table import (
-    PATIENT,
-    SPLIT,
-    ReportTable,
-    cell_at,
-    patient_of_text,
-)
+from labelcurve.readers.tables.id_columns import ID, PATIENT
+from labelcurve.readers.tables.report_table import PATIENT_OF_TEXT, SPLIT, ReportTable, cell_at
 from labelcurve.readers.tables.table import Row
 
 Word = TypeVar("Word", bound=str)
@@ -45,12 +40,14 @@ class LabelledSource:
     unlabelled: int
     notes: list[str]
     warnings: list[str]  # fit to share: they name no file, id or text
+    named_patients: int = 0  # how many the file names, in labelled reports or not
 
     def require_labels(self) -> Self:
         if not len(self.corpus):
             raise UserError(
                 f"{self.source.path}: no labelled report was found. Name the label columns with "
-                "--labels, or their file with --labels-file. " + " ".join(self.notes)
+                "--labels, or their file with --labels-file. "
+                + " ".join(self.notes + self.warnings)
             )
         return self
 
@@ -71,7 +68,8 @@ def read_labelled(name: str, asked: Source) -> LabelledSource:
         found.take_split(source.split_file)
     found.faults.raise_any()
 
-    add_up = labels.one_name_a_row and file_format != "label_studio"
+    votes = layout.votes and (file_format == "label_studio" or not source.legacy)
+    add_up = labels.one_name_a_row and not votes
     positive, known, disagree = combine(labels, report_of_row, len(found.reports), add_up)
     labelled = known.sum(axis=1) > 0
     found.warn_of(disagree, "Rows disagree on {}: the majority decides, and a tie is unlabelled.")
@@ -87,8 +85,10 @@ def read_labelled(name: str, asked: Source) -> LabelledSource:
     warnings = found.warnings + [RULES_WARNING] * (source.label_origin == "rules")
     numbers = [found.first_rows[at] for at in kept]
     unlabelled = len(labelled) - len(kept)
+    notes = found.faults.notes + labels.notes
+    patients = len(set(found.patients) - {""})
     return LabelledSource(
-        source, layout.table.kind, corpus, numbers, unlabelled, labels.notes, warnings
+        source, layout.table.kind, corpus, numbers, unlabelled, notes, warnings, patients
     )
 
 
@@ -97,7 +97,10 @@ class _Gathered:
 
     def __init__(self, name: str, source: Source, layout: ReportTable) -> None:
         self.source, self.layout, self.faults = source, layout, Faults()
-        self.warnings: list[str] = []
+        self.warnings = self.faults.warnings
+        for column, found in ((ID, layout.id), (PATIENT, layout.patient)):
+            if found is None:
+                column.warn_of_unused(layout.table, self.faults)
         self.rows: list[Row] = []  # those with text
         self.reports: list[Report] = []
         self.first_rows: list[int] = []
@@ -113,13 +116,14 @@ class _Gathered:
                 self.first_rows.append(row.number)
                 clashes += [row.number] * (report.id in ids)
                 ids.add(report.id or None)
-            elif source.format != "label_studio":  # which has a row an annotation
+            elif not layout.row_per_annotation:
                 repeats.append(row.number)
             self.rows.append(row)
             report_of_row.append(place)
         if not self.rows:
             self.faults.raise_any()
-            raise UserError(f"{source.path} holds no report text. Check the file, and --text.")
+            said = " ".join(self.faults.notes + self.warnings)
+            raise UserError(f"{source.path} holds no report text. Check it, and --text. {said}")
         self.report_of_row = np.array(report_of_row, dtype=np.intp)
         self._warn(empty, "row", "Left out, for lack of text: {}.")
         self._warn(repeats, "row", "Repeated ids with the same text in {}: each counts once.")
@@ -138,18 +142,20 @@ class _Gathered:
         """The labels of each row that has them, and that row's report."""
         layout, source = self.layout, self.source
         table, rows, reports, fixed = layout.table, self.rows, self.report_of_row, layout.labels
-        taken = {*layout.text, layout.id, layout.patient, layout.split}
+        taken = {*layout.text, layout.id, layout.patient, layout.split, layout.line}
         if source.labels_file:
             second = join_by_id(source.labels_file, source, self.reports, self.faults)
             table, rows, reports, fixed = second.table, second.rows, second.reports, None
-            patient, split = table.find(*PATIENT), table.find(*SPLIT)
+            patient, split = PATIENT.find(table, source.legacy), table.find(*SPLIT)
+            if patient is None and layout.patient is None:
+                PATIENT.warn_of_unused(table, self.faults)
             taken = {second.id_column, patient, split}
             _fill(self.patients, [cell_at(row, patient) for row in rows], reports)
             _fill(self.sides, read_sides(table, rows, split, False, self.faults), reports)
             strays = [row.number for row, report in zip(rows, reports, strict=True) if report < 0]
             self._warn(strays, "row", "No report has the id in {} of the labels file.")
         free = [at for at in range(len(table.columns)) if at not in taken]
-        return read_labels(table, rows, free, fixed, source, self.faults), reports
+        return read_labels(table, rows, reports, free, fixed, source, self.faults), reports
 
     def take_split(self, path: Path) -> None:
         second = join_by_id(path, self.source, self.reports, self.faults)
@@ -163,7 +169,7 @@ class _Gathered:
         copies: Counter[str] = Counter()
         for report, patient, side in zip(self.reports, self.patients, self.sides, strict=True):
             patient = patient or report.patient
-            if patient.startswith("text-") and patient == patient_of_text(report.raw):
+            if PATIENT_OF_TEXT.fullmatch(patient):
                 # Were equal texts one patient, every normal report would fall on one side.
                 copies[patient] += 1
                 patient += f"-{copies[patient]}" * (copies[patient] > 1)

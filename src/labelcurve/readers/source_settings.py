@@ -10,12 +10,26 @@ from labelcurve.layout import locate
 from labelcurve.settings import StrictSettings
 
 Format = Literal[
-    "auto", "table", "text", "openi", "padchest", "mimic", "chexpert_plus", "label_studio"
+    "auto",
+    "table",
+    "text",
+    "hl7",
+    "fhir",
+    "openi",
+    "padchest",
+    "mimic",
+    "chexpert_plus",
+    "label_studio",
 ]
 # by_row: negative, but a row without any mark is unlabelled.
 # until_last: negative, but the rows after the last mark are unlabelled.
 Blank = Literal["auto", "negative", "unlabelled", "by_row", "until_last"]
 Uncertain = Literal["positive", "negative", "unlabelled"]
+Meaning = Literal["yes", "no", "uncertain", "unlabelled"]
+NO_LINES = "none"
+_MEANINGS = {"positive": "yes", "present": "yes", "true": "yes", "unsure": "uncertain"}
+_MEANINGS |= {"negative": "no", "absent": "no", "false": "no", "unread": "unlabelled"}
+_MEANINGS |= {"unlabeled": "unlabelled"}
 
 
 class ReportFile(StrictSettings):
@@ -28,6 +42,12 @@ class ReportFile(StrictSettings):
     text: str | None = None  # `findings+impression` joins two columns
     id: str | None = None
     patient: str | None = None
+    line: str | None = None  # the line numbers, where a report takes several rows; or `none`
+
+    @property
+    def legacy(self) -> bool:
+        """Whether to read it as the first release did, wherever that made a usable study."""
+        return False
 
     def files(self) -> dict[str, Path]:
         """The files and folders that it names, by their keys."""
@@ -45,12 +65,27 @@ class Source(ReportFile):
     labelled_if: dict[str, str] = Field(
         default_factory=dict
     )  # column -> the value of labelled rows
+    codes: dict[str, Meaning] = Field(default_factory=dict)
     uncertain: Uncertain = "positive"
     blank: Blank = "auto"
     merge_chexpert: bool = True
     label_origin: Literal["auto", "people", "rules"] = "auto"
     test: TestPolicy = 0.5
     random_sample: bool = True
+    # Stored studies have no such key, and their test sets must not move. `init` writes 2.
+    reader_version: Literal[1, 2] = 1
+
+    @property
+    def legacy(self) -> bool:
+        return self.reader_version == 1
+
+    @field_validator("codes", mode="before")
+    @classmethod
+    def _usual_words(cls, codes: object) -> object:
+        if not isinstance(codes, dict):
+            return codes
+        words = {str(code): str(meaning).lower() for code, meaning in codes.items()}
+        return {code: _MEANINGS.get(word, word) for code, word in words.items()}
 
     @field_validator("labels", mode="before")
     @classmethod

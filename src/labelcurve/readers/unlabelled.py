@@ -1,5 +1,6 @@
 """Reports from any file, streamed without their labels."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,23 +17,35 @@ POOL = "pool"  # the source of a report read without labels
 
 
 def read_reports(file: ReportFile) -> Iterator[list[Report]]:
-    """Batches with a Report for each row, in order, also for empty text. Nothing is cleaned.
+    """Batches with a Report for each report, in order, also for empty text. Nothing is cleaned.
 
     Without an id column, ids count from 1. Faulty rows are raised together after the last batch.
+    What was and was not read is said on stderr.
     """
     _, layout = open_reports(file)
     faults = Faults()
     batch: list[Report] = []
-    characters = 0
+    characters, previous = 0, None
     for _row, report in layout.reports(POOL, MAX_REPORT_CHARACTERS, faults):
+        if layout.row_per_annotation and previous == (previous := (report.id, report.raw)):
+            continue
         batch.append(report)
         characters += len(report.raw)
         if len(batch) == BATCH_REPORTS or characters >= BATCH_CHARACTERS:
+            _tell(file, faults)
             yield batch
             batch, characters = [], 0
+    _tell(file, faults)
     if batch:
         yield batch
     faults.raise_any()
+
+
+def _tell(file: ReportFile, faults: Faults) -> None:
+    for sentence in faults.notes + [f"Warning: {warning}" for warning in faults.warnings]:
+        print(f"{file.path.name}: {sentence}", file=sys.stderr)
+    faults.notes.clear()
+    faults.warnings.clear()
 
 
 def read_cleaned(file: ReportFile, sections: SectionSettings) -> Iterator[list[Report]]:

@@ -1,12 +1,15 @@
 """What a blank cell means. It can be "not there" or "nobody looked", so the reading is reported."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from labelcurve.corpus.corpus import Flags
+from labelcurve.corpus.corpus import Flags, Rows
 from labelcurve.corpus.counts import counted
+from labelcurve.readers.faults import Faults
 from labelcurve.readers.labels.cells import Cell
-from labelcurve.readers.labels.columns import Marks
 from labelcurve.readers.labels.maps import chexpert_columns
+from labelcurve.readers.labels.marks import Marks
 from labelcurve.readers.source_settings import Blank
 
 _IN_WORDS = {
@@ -40,6 +43,44 @@ def blanks_as_negative(marks: Marks, asked: Blank, all_opened: bool) -> tuple[Bl
     if asked == "auto":
         sentence += " If that is wrong, set --blank to negative, unlabelled, by_row or until_last."
     return reading, blank & where, sentence
+
+
+def blanks_of_annotators(
+    marks: Marks, asked: Blank, reports: Rows, faults: Faults
+) -> tuple[Flags, str] | None:
+    """None unless a report has several rows of label names, of which some are empty.
+
+    Such a row may be one that its annotator never opened, so it does not vote against another's.
+    """
+    empty = (marks.cells == Cell.BLANK).all(axis=1)
+    reports = np.where(reports < 0, -1 - np.arange(len(reports)), reports)
+    _, first, report_of, counts = np.unique(reports, True, True, True)
+    if not marks.listed.all() or not marks.names or not (empty & (counts[report_of] > 1)).any():
+        return None
+    marked = np.isin(reports, reports[~empty])
+    outvoted = int((empty & marked).sum())
+    if asked == "negative":
+        faults.warn(
+            outvoted,
+            "empty row",
+            "Since `blank` is negative, {} voted against the labels in another row of the same "
+            "report. If such a row may be unread, leave `blank` out.",
+        )
+        return None
+    kept = np.flatnonzero(~empty | (~marked & (first[report_of] == np.arange(len(reports)))))
+    kept = kept[np.argsort(first[report_of[kept]], kind="stable")]
+    negative = np.zeros(marks.cells.shape, dtype=bool)
+    _, negative[kept], sentence = blanks_as_negative(
+        replace(marks, cells=marks.cells[kept]), asked, False
+    )
+    if asked == "auto":
+        faults.warnings.append(
+            f"May an empty row be unread? Ignored {counted(outvoted, 'empty row')} of reports that "
+            f"another row labels, and read {counted(int(negative.any(axis=1).sum()), 'report')} "
+            "with only empty rows as negative. If those may be unread, pass --blank unlabelled. "
+            "If every annotator read every report, pass --blank negative."
+        )
+    return negative, sentence
 
 
 def _likeliest(marks: Marks, marked: Flags, says_no: Flags, all_opened: bool) -> Blank:

@@ -24,6 +24,10 @@ _SPELLINGS = {
     Cell.BLANK: "- \u2013 na n/a #n/a <na> nan null \\n",
 }
 _WORDS = {word: cell for cell, words in _SPELLINGS.items() for word in words.split()}
+_WORDS |= {f"not {word}": Cell.NEGATIVE for word in ("mentioned", "present", "seen", "reported")}
+_WORDS |= {"no mention": Cell.NEGATIVE, "unmentioned": Cell.NEGATIVE, "negated": Cell.NEGATIVE}
+_WORDS |= dict.fromkeys(("not sure", "cannot tell", "can't tell", "indeterminate"), Cell.UNCERTAIN)
+LONGEST_VALUE = 14
 _NUMBER = re.compile(r"([+-]?[01])(?:,0{1,2}|\.0*)?(?:e[+-]?0+)?")
 
 # Names that say "labelled, and nothing found".
@@ -36,7 +40,7 @@ NO_FINDING = frozenset(
 def read_cell(cell: str) -> Cell | None:
     """None if the cell is no label value."""
     word = unicodedata.normalize("NFKC", cell).strip().casefold().replace("\u2212", "-")
-    word = word.removeprefix("'").removesuffix("\ufe0f")
+    word = word.removeprefix("'").removesuffix("\ufe0f").replace("_", " ")
     if number := _NUMBER.fullmatch(word):
         return Cell(int(number[1]))
     return _WORDS.get(word) if word else Cell.BLANK
@@ -47,8 +51,13 @@ def read_names(cell: str, separator: str | None = None) -> list[str]:
     if cell.lstrip().startswith("["):
         for parse in (json.loads, ast.literal_eval):
             try:
-                return [str(name).strip() for name in parse(cell.strip()) if str(name).strip()]
+                return list(filter(None, map(_name_of, parse(cell.strip()))))
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     names = re.split(separator or r"[|;#,\n]", cell)
     return [name.strip() for name in names if name.strip()]
+
+
+def _name_of(item: object) -> str:
+    """doccano writes a marked span as [start, end, name]."""
+    return str(item[2] if isinstance(item, list) and len(item) == 3 else item).strip()

@@ -1,55 +1,49 @@
-"""Which columns of a table are labels, and their cells as a matrix."""
+"""Which columns of a table are labels."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterable, Mapping, Sequence
 
 from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
 from labelcurve.readers.faults import Faults
-from labelcurve.readers.labels.cells import NO_FINDING, Cell, read_cell, read_names
+from labelcurve.readers.labels.cells import LONGEST_VALUE, Cell, read_cell, read_names
+from labelcurve.readers.labels.codes import cell_reader, small_numbers
 from labelcurve.readers.labels.maps import chexpert_columns, is_chexpert_name
+from labelcurve.readers.source_settings import Meaning
 from labelcurve.readers.tables.table import Row, Table, column_key
 
 MAX_LABELS = 300
 _EMPTY = "it is empty"
+OTHER_VALUES = "it holds other values than yes and no"
+Codes = Mapping[str, Meaning]
 
 # These describe the patient, the study or the labelling, even when coded 0 and 1.
 _NOT_A_FINDING = re.compile(
     r"(.*_)?(age|sex|gender|male|female|date|time|year|month|day|id|fold|split|train|test|index|"
     r"count|view|annotator|labell?er|reviewer|reader|rater|reviewed|checked|done|labell?ed|"
     r"annotated|flagged|comments?|notes?|remarks?|hash|timestamp|inpatient|outpatient|portable|deceased)"
-    r"|(sex|gender|date|num|number|n|unnamed)_.*|age_(years?|y|group|at|over|under|in)(_.*)?"
+    r"|(sex|gender|date|num|number|n|unnamed|redcap)_.*|repeat_instance|"
+    r"age_(years?|y|group|at|over|under|in)(_.*)?"
     r"|site|hospital|batch|round|row|no|nr|weight|race|ethnicity|smoker|answer"
     r"|alter|geschlecht|datum|befunder|edad|sexo|fecha|âge|sexe"
 )
-_NAMES = re.compile(r"(labels?|findinglabels?|tags?|accept|choices?)\d*")
+NAMES_COLUMN = re.compile(r"(labels?|findinglabels?|tags?|accept|choices?)\d*")
 _PERHAPS_NAMES = re.compile(r"(findings?|diagnos[ie]s|class(es)?|categor(y|ies)|conditions?)\d*")
 
 
-@dataclass(frozen=True)
-class Marks:
-    """A `Cell` for each row and label."""
-
-    names: tuple[str, ...]
-    cells: NDArray[np.int8]
-    listed: NDArray[np.bool_]  # a label each: it came from a column of names
-    says_none: bool  # some row says "labelled, and nothing found"
-    one_name_a_row: bool
-
-
 def choose_label_columns(
-    table: Table, rows: Sequence[Row], free: Iterable[int], named: Sequence[str] | None
+    table: Table,
+    rows: Sequence[Row],
+    free: Iterable[int],
+    named: Sequence[str] | None,
+    codes: Codes,
 ) -> tuple[list[int], dict[int, str]]:
     """The label columns, and why each other one of `free` was left out."""
     if named:
         chosen = _named_columns(table, named)
         return chosen, {at: "not named as a label" for at in free if at not in chosen}
-    reasons = {at: _why_no_label(table.columns[at], _tally(rows, at)) for at in free}
+    reasons = {at: _why_no_label(table.columns[at], tally_of(rows, at), codes) for at in free}
     chosen = [at for at, reason in reasons.items() if not reason]
     # An empty column among the labels is a finding that never came up.
     chexpert = chexpert_columns([label_name(column) for column in table.columns])
@@ -66,7 +60,10 @@ def choose_label_columns(
     chosen.sort()
     if not chosen:
         perhaps = (at for at in reasons if _PERHAPS_NAMES.fullmatch(column_key(table.columns[at])))
-        chosen = [at for at in perhaps if _holds_names(_tally(rows, at))]
+        tallies = {at: tally_of(rows, at) for at in perhaps}
+        chosen = [
+            at for at, each in tallies.items() if holds_names(each) and not small_numbers(each)
+        ]
     return chosen, {at: reason for at, reason in reasons.items() if at not in chosen}
 
 
@@ -82,49 +79,68 @@ def _named_columns(table: Table, named: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(chosen))
 
 
-def _tally(rows: Sequence[Row], column: int) -> Counter[str]:
+def tally_of(rows: Sequence[Row], column: int) -> Counter[str]:
     """How often each value fills the column."""
     tally = Counter(row.cells[column].strip() for row in rows)
     return Counter(
-        {cell: n for cell, n in tally.items() if len(cell) > 12 or read_cell(cell) != Cell.BLANK}
+        {
+            cell: n
+            for cell, n in tally.items()
+            if len(cell) > LONGEST_VALUE or read_cell(cell) != Cell.BLANK
+        }
     )
 
 
-def _unreadable(tally: Counter[str]) -> Counter[str]:
+def unreadable(tally: Counter[str], codes: Codes) -> Counter[str]:
+    read = cell_reader(tally, codes)
+    longest = max([LONGEST_VALUE, *map(len, codes)])
     return Counter(
-        {cell: n for cell, n in tally.items() if len(cell) > 12 or read_cell(cell) is None}
+        {cell: n for cell, n in tally.items() if len(cell) > longest or read(cell) is None}
     )
 
 
-def _why_no_label(name: str, tally: Counter[str]) -> str:
+def is_checkbox_list(tally: Counter[str]) -> bool:
+    """REDCap can write the ticked boxes in one cell, as 1,2. Decimals would not all ascend."""
+    if not all(re.fullmatch(r"\d{1,3}(, ?\d{1,3})*", cell) for cell in tally):
+        return False
+    lists = [[int(code) for code in cell.split(",")] for cell in tally]
+    return max(map(len, lists), default=0) > 1 and all(each == sorted(set(each)) for each in lists)
+
+
+def _why_no_label(name: str, tally: Counter[str], codes: Codes) -> str:
     if not label_name(name):
         return "it has no name"
     if _NOT_A_FINDING.fullmatch(label_name(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))):
         return "its name is not that of a finding"
     if not tally:
         return _EMPTY
-    odd = _unreadable(tally)
-    numbers = sum(count for cell, count in odd.items() if _is_number(cell))
+    if is_checkbox_list(tally):
+        alone = all(code.strip() in tally for cell in tally for code in cell.split(","))
+        lists = (NAMES_COLUMN, _PERHAPS_NAMES)
+        if (alone and len(tally) < 64) or any(each.fullmatch(column_key(name)) for each in lists):
+            return ""
+    odd = unreadable(tally, codes)
+    numbers = sum(count for cell, count in odd.items() if is_number(cell))
     # A few odd cells are slips, to be reported; many make it a grade or a count.
     if odd.total() * 2 <= tally.total() and numbers <= max(1, tally.total() // 10):
         return ""
-    if _NAMES.fullmatch(column_key(name)) and _holds_names(tally):
+    if NAMES_COLUMN.fullmatch(column_key(name)) and holds_names(tally) and not small_numbers(tally):
         return ""
-    return "it holds other values than yes and no"
+    return OTHER_VALUES
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+\d.,]+", cell))
 
 
-def _separator(cells: Iterable[str]) -> str:
+def separator_in(cells: Iterable[str]) -> str:
     """Programs join names with | or #, so a comma beside those belongs to a name."""
     joined = "".join(cells)
     return next((f"[{sign}]" for sign in "|#" if sign in joined), r"[;,\n]")
 
 
-def _holds_names(tally: Counter[str]) -> bool:
-    separator = _separator(tally)
+def holds_names(tally: Counter[str]) -> bool:
+    separator = separator_in(tally)
     names: set[str] = set()
     for cell in tally:
         names.update(name.lower() for name in read_names(cell, separator))
@@ -132,72 +148,3 @@ def _holds_names(tally: Counter[str]) -> bool:
             return False
     # Anything longer is free text, which must not become a name in shared tables.
     return bool(tally) and all(len(name) <= 80 and len(name.split()) <= 8 for name in names)
-
-
-def read_marks(table: Table, rows: Sequence[Row], columns: Sequence[int], faults: Faults) -> Marks:
-    tallies = {at: _tally(rows, at) for at in columns}
-    lists = [at for at, tally in tallies.items() if _is_list(tally)]
-    values = [at for at in columns if at not in lists]
-    names = [label_name(table.columns[at]) for at in values]
-    cells = np.full((len(rows), len(values)), Cell.BLANK, dtype=np.int8)
-    for index, row in enumerate(rows if values else ()):
-        read = [read_cell(row.cells[at]) for at in values]
-        for at in (at for at, cell in zip(values, read, strict=True) if cell is None):
-            faults.add(
-                f"{table.place(row.number, at)}: not a label value. Write 1 or 0 (or yes, no, x), "
-                "-1 for uncertain, or nothing; or name the label columns with --labels."
-            )
-        cells[index] = [Cell.BLANK if cell is None else cell for cell in read]
-    for at in lists:
-        if not _holds_names(tallies[at]):
-            raise UserError(
-                f"{table.path}: column {at + 1} holds free text or more than {MAX_LABELS} names, "
-                "so it gives no labels. Name other columns with --labels."
-            )
-    listed = _names_by_row(rows, {at: tallies[at] for at in lists})
-    found = sorted({name for row in listed for name in row or ()})
-    ticks = [[Cell.BLANK if row is None else name in row for name in found] for row in listed]
-    cells = np.hstack([cells, np.array(ticks, dtype=np.int8).reshape(len(rows), len(found))])
-    normal = [at for at, name in enumerate(names) if name in NO_FINDING]
-    _check_names(table, names + found, faults)
-    return Marks(
-        tuple(names + found),
-        cells,
-        np.arange(cells.shape[1]) >= len(names),
-        set() in listed or bool((cells[:, normal] == Cell.POSITIVE).any()),
-        not values and all(len(row or ()) <= 1 for row in listed),
-    )
-
-
-def _is_list(tally: Counter[str]) -> bool:
-    odd = _unreadable(tally)
-    return odd.total() * 2 > tally.total() and not all(map(_is_number, odd))
-
-
-def _names_by_row(rows: Sequence[Row], tallies: dict[int, Counter[str]]) -> list[set[str] | None]:
-    """None for a row that names nothing, not even "none"."""
-    by_row: list[set[str] | None] = [None] * len(rows)
-    for at, tally in tallies.items():
-        separator = _separator(tally)
-        named = {cell: set(map(label_name, read_names(cell, separator))) for cell in tally}
-        # Beside empty cells `[]` is an answer; without them, it may be a row that nobody opened.
-        has_empty_cells = tally.total() < len(rows)
-        for index, row in enumerate(rows):
-            names = named.get(row.cells[at].strip())
-            if names or (names is not None and has_empty_cells):
-                by_row[index] = (by_row[index] or set()) | (names - NO_FINDING - {""})
-    return by_row
-
-
-def _check_names(table: Table, names: list[str], faults: Faults) -> None:
-    if len(names) > MAX_LABELS:
-        faults.add(f"{table.path} has more than {MAX_LABELS} labels. Choose some with --labels.")
-    for name, count in Counter(names).items():
-        if not 0 < len(name) <= 80:
-            faults.add(f"{table.path}: a label needs a name of 1 to 80 letters or digits.")
-        elif count > 1:
-            faults.add(f"{table.path}: {count} columns give the label {name!r}. Rename one.")
-        elif name in ("micro", "macro"):
-            faults.add(
-                f"{table.path}: {name!r} names an average in the results. Rename that label."
-            )

@@ -6,12 +6,14 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from labelcurve.errors import UserError
 from labelcurve.readers.tables.files import (
     MAX_REPORT_CHARACTERS,
+    Opener,
     check_unpacked_size,
     damage_reported,
     open_bytes,
@@ -47,6 +49,14 @@ def open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
         return archive.open(name)
 
 
+def member_opener(path: Path, name: str) -> Opener:
+    def opener() -> IO[bytes]:
+        with open_zip(path) as archive:  # an open member keeps the file open
+            return open_member(archive, name)
+
+    return opener
+
+
 @contextmanager
 def _zip_faults(path: Path) -> Iterator[None]:
     try:
@@ -74,18 +84,23 @@ def member_names(path: Path) -> Iterator[str]:
 
 
 def read_members(path: Path, wanted: re.Pattern[str]) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each wanted file. Only a tar keeps its own order."""
+    """The name and content of each wanted file."""
+    return ((name, _content(opener(), name, path)) for name, opener in open_members(path, wanted))
+
+
+def open_members(path: Path, wanted: re.Pattern[str]) -> Iterator[tuple[str, Opener]]:
+    """Each wanted file can be opened until the next one comes. Only a tar keeps its own order."""
     if path.is_file() and not is_zip(path):
         for member, tar in _tar_members(path):
-            if wanted.search(member.name) and (stream := tar.extractfile(member)):
-                yield member.name, _content(stream, member.name, path)
+            if wanted.search(member.name):
+                yield member.name, cast(Opener, partial(tar.extractfile, member))
         return
     names = sorted(filter(wanted.search, member_names(path)))
     if path.is_dir():
-        yield from ((name, _content((path / name).open("rb"), name, path)) for name in names)
+        yield from ((name, partial(open_bytes, path / name)) for name in names)
     else:
         with open_zip(path) as archive:
-            yield from ((name, _content(open_member(archive, name), name, path)) for name in names)
+            yield from ((name, partial(open_member, archive, name)) for name in names)
 
 
 def _visible(name: str) -> bool:

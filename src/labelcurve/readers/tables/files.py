@@ -90,6 +90,11 @@ def encoding_of(opener: Opener) -> str:
     return _decoded(whole_units).original_encoding or "utf-8"
 
 
+def text_blocks(opener: Opener, encoding: str, path: Path) -> Iterator[str]:
+    with damage_reported(path), opener() as stream, io.TextIOWrapper(stream, encoding) as text:
+        yield from iter(lambda: text.read(1 << 16), "")
+
+
 def text_lines(opener: Opener, encoding: str, path: Path) -> Iterator[str]:
     with damage_reported(path), opener() as stream, io.TextIOWrapper(stream, encoding) as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):

@@ -1,22 +1,28 @@
 """Each kind of table file as bare cells, before any header is chosen."""
 
 import csv
-import io
 import json
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from labelcurve.errors import UserError
 from labelcurve.readers.tables import files
-from labelcurve.readers.tables.archives import is_zip, member_names, open_member, open_zip
+from labelcurve.readers.tables.archives import is_zip, member_names, member_opener
 from labelcurve.readers.tables.files import Opener
-from labelcurve.readers.tables.workbooks import sheet_names, sheet_rows
+from labelcurve.readers.tables.html_tables import table_rows
+from labelcurve.readers.tables.json_records import flattened, json_records
+from labelcurve.readers.tables.workbooks import OLD_EXCEL, WORKBOOK_PARTS, Sheet, sheets_in
 
-TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
+TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".xls", ".ods", ".parquet")
+MAX_HTML_TABLES = 100
+_WEB_PAGE = re.compile(
+    r"(<\?xml[^>]*>\s*)?<(!doctype|!--|html|head|meta|style|body|div|table)", re.I
+)
 _UNDIVIDED = "\x1f"  # in no text, so each line is one cell
 _DELIMITERS = {
     ",": "commas",
@@ -32,7 +38,14 @@ class RawCells:
     kind: str
     cells: Callable[[bool], Iterator[list[str]]]  # given whether stray quotes are errors
     columns: list[str] | None = None  # where the file itself says which they are
-    undivided: bool = False
+    delimiter: str = ""  # of a text file
+    sheet: str = ""  # its name in a workbook, or its number among a web page's tables
+    member: str = ""  # its file, in a zip of several
+    hidden: bool = False
+
+    @property
+    def divides(self) -> bool:
+        return self.delimiter != _UNDIVIDED
 
     @staticmethod
     def explain(error: csv.Error) -> str:
@@ -45,7 +58,7 @@ class RawCells:
 
 
 def grids_in(path: Path) -> list[RawCells]:
-    """The ways to read a file: one for each sheet, or for each delimiter."""
+    """The ways to read a file: one for each sheet, zipped file and delimiter."""
     if path.is_dir():
         raise UserError(f"{path} is a folder, and a table is needed here. Name the file.")
     with files.damage_reported(path):
@@ -57,37 +70,38 @@ def grids_in(path: Path) -> list[RawCells]:
 
 def _zipped(path: Path) -> list[RawCells]:
     names = sorted(member_names(path))
-    if "xl/workbook.xml" in names:
+    if WORKBOOK_PARTS.intersection(names):
         return _by_content(partial(files.open_bytes, path), path)
-
-    def opener(name: str) -> IO[bytes]:
-        with open_zip(path) as archive:  # an open member keeps the file open
-            return open_member(archive, name)
-
-    tables = [partial(opener, name) for name in names if name.lower().endswith(TABLE_ENDINGS)]
+    tables = {n: member_opener(path, n) for n in names if n.lower().endswith(TABLE_ENDINGS)}
+    if not tables:
+        raise UserError(f"{path} holds no table. Save the sheet as .xlsx or CSV, and name that.")
     if len(tables) == 1:
-        return _by_content(tables[0], path)
-    if tables and all(table.args[0].endswith(".jsonl") for table in tables):  # one an annotator
-        return [_json_grid(lambda: (r for table in tables for r in json_records(table, path)))]
-    raise UserError(
-        f"{path} holds {len(tables)} tables, and one is needed. "
-        "Unpack it, or save the sheet as .xlsx or CSV, and name that file."
-    )
+        return _by_content(tables.popitem()[1], path)
+    if all(name.endswith(".jsonl") for name in tables):  # their keys may differ
+        grid = _json_grid(lambda: (r for each in tables.values() for r in json_records(each, path)))
+        return [replace(grid, member=", ".join(tables))]
+    return [
+        replace(grid, member=name)
+        for name, opener in tables.items()
+        for grid in _by_content(opener, path)
+    ]
 
 
 def _by_content(opener: Opener, path: Path) -> list[RawCells]:
     with opener() as stream:
         start = stream.read(1024)
-    if start.startswith(b"PK\x03\x04"):
-        return [_sheet_grid(opener, name, path) for name in sheet_names(opener, path)]
+    if start.startswith((b"PK\x03\x04", OLD_EXCEL)):
+        return list(map(_sheet_grid, sheets_in(opener, path)))
     if start.startswith(b"PAR1"):
         rows = partial(_parquet_rows, opener, path)
         return [RawCells("Parquet", lambda _: islice(rows(), 1, None), next(rows()))]
     encoding = files.encoding_of(opener)
     opening = start.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
-    if "\0" in opening or opening.startswith(("%PDF", "{\\rtf", "<?xml", "<html", "<!DOC")):
+    if _WEB_PAGE.match(opening):
+        return _html_grids(opener, encoding, path)
+    if "\0" in opening or opening.startswith(("%PDF", "{\\rtf", "<?xml", "MIME-Version:")):
         raise UserError(
-            f"{path} is no table that can be read: an old .xls, a workbook with a password, "
+            f"{path} is no table that can be read: a PDF, RTF or XML file, a web archive, "
             "or text with NUL bytes. Save it as .xlsx or as CSV in UTF-8."
         )
     if "".join(opening.split()).startswith(('{"', "[{", "[]", "{}")):
@@ -99,16 +113,36 @@ def _by_content(opener: Opener, path: Path) -> list[RawCells]:
         return csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True)
 
     return [
-        RawCells(f"CSV, {word}, {encoding}", partial(cells, sign), undivided=sign == _UNDIVIDED)
+        RawCells(f"CSV, {word}, {encoding}", partial(cells, sign), delimiter=sign)
         for sign, word in _DELIMITERS.items()
     ]
 
 
-def _sheet_grid(opener: Opener, name: str, path: Path) -> RawCells:
+def _sheet_grid(sheet: Sheet) -> RawCells:
     def cells(_: bool) -> Iterator[list[str]]:
-        return (list(map(as_text, row)) for row in sheet_rows(opener, name, path))
+        return (list(map(as_text, row)) for row in sheet.rows())
 
-    return RawCells(f"Excel sheet {name!r}", cells)
+    kind = f"{sheet.program} sheet {sheet.name!r}"
+    return RawCells(kind, cells, sheet=sheet.name, hidden=sheet.hidden)
+
+
+def _html_grids(opener: Opener, encoding: str, path: Path) -> list[RawCells]:
+    def cells(number: int, _: bool) -> Iterator[list[str]]:
+        rows = table_rows(files.text_blocks(opener, encoding, path), path)
+        return (row for at, row in takewhile(lambda r: r[0] <= number, rows) if at == number)
+
+    count = max(
+        (at for at, _ in table_rows(files.text_blocks(opener, encoding, path), path)), default=0
+    )
+    if not 0 < count <= MAX_HTML_TABLES:
+        raise UserError(
+            f"{path} is a web page with {count:,} tables, and 1 to {MAX_HTML_TABLES} can be read. "
+            "Open it in a spreadsheet, and save it as .xlsx."
+        )
+    return [
+        RawCells("HTML table", partial(cells, number), sheet=f"table {number}")
+        for number in range(1, count + 1)
+    ]
 
 
 def _parquet_rows(opener: Opener, path: Path) -> Iterator[list[str]]:
@@ -139,42 +173,10 @@ def as_text(value: object) -> str:
     return str(value)
 
 
-def json_records(opener: Opener, path: Path) -> Iterator[dict[str, Any]]:
-    """The objects of a JSON list, which is read whole, or of JSON Lines, which streams."""
-    encoding = files.encoding_of(opener)
-    with files.damage_reported(path), io.TextIOWrapper(opener(), encoding) as text:
-        start = text.read(1024).lstrip("\ufeff \t\n")
-        whole = start + text.read() if start.startswith("[") else None
-    for number, line in enumerate([whole] if whole else files.text_lines(opener, encoding, path)):
-        try:
-            parsed = json.loads(line) if line.strip() else []
-            records = parsed if isinstance(parsed, list) else [parsed]
-            if not all(isinstance(record, dict) for record in records):
-                raise ValueError("no object")
-        except (ValueError, RecursionError) as error:
-            at = getattr(error, "lineno", 1) if whole else number + 1
-            raise UserError(
-                f"{path}, line {at}: not valid JSON for a report. The file must be a list of "
-                "objects, or one object a line. Export it again."
-            ) from error
-        yield from records
-
-
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """`{"meta": {"id": 7}}` gives the column `meta.id`."""
-    flat = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            flat.update({f"{key}.{inner}": item for inner, item in value.items()})
-        else:
-            flat[key] = value
-    return flat
-
-
 def _json_grid(records: Callable[[], Iterator[dict[str, Any]]]) -> RawCells:
-    keys = list(dict.fromkeys(key for record in records() for key in _flat(record)))
+    keys = list(dict.fromkeys(key for record in records() for key in flattened(record)))
 
     def cells(_: bool) -> Iterator[list[str]]:
-        return ([as_text(flat.get(key)) for key in keys] for flat in map(_flat, records()))
+        return ([as_text(flat.get(key)) for key in keys] for flat in map(flattened, records()))
 
     return RawCells("JSON", cells, [as_text(key) for key in keys])

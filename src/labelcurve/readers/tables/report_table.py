@@ -1,16 +1,22 @@
 """A table of reports, and which column holds what. Every format is read into this shape."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from labelcurve.corpus.corpus import Report
 from labelcurve.errors import UserError
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.tables.damage import RoundedIds
+from labelcurve.readers.tables.files import MAX_REPORT_CHARACTERS
+from labelcurve.readers.tables.id_columns import ID, PATIENT
+from labelcurve.readers.tables.rich_text import HEAVY_MARKUP, plain_text
 from labelcurve.readers.tables.table import Row, Table
 
 # Obvious names, likeliest first. Letter case and punctuation do not count.
@@ -20,19 +26,10 @@ TEXT = str.split(
 )
 PERHAPS_TEXT = str.split("narrative note body content")
 SECTIONS = str.split("findings impression conclusion")
-ID = str.split(
-    "report_id id study_id note_id accession accession_number accession_no exam_id "
-    "document_id doc_id case_id record_id report_number report_no uid meta.id "
-    "file file_name task_id _input_hash befund_id befund_nr befundnummer id_informe"
-)
-PATIENT = str.split(
-    "patient_id patient subject_id subject mrn patient_mrn patient_number patient_no "
-    "person_id pat_id pid meta.patient meta.patient_id medical_record_number nhs_number "
-    "hospital_number patient_nr pat_nr patienten_id patienten_nr patientennummer id_paciente "
-    "paciente id_patient"
-)
 SPLIT = ["split", "partition", "subset", "set"]
-OBVIOUS = [*TEXT, *PERHAPS_TEXT, *SECTIONS, *ID, *PATIENT, *SPLIT, "label", "labels"]
+OBVIOUS = [*TEXT, *PERHAPS_TEXT, *SECTIONS, *ID.names, *PATIENT.names, *SPLIT, "label", "labels"]
+Conversion = Literal["all", "heavy", "none"]  # which markup becomes plain text
+PATIENT_OF_TEXT = re.compile("text-[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -43,27 +40,49 @@ class ReportTable:
     patient: int | None
     split: int | None = None
     labels: tuple[int, ...] | None = None  # where the format itself says which they are
+    line: int | None = None  # the line numbers by which rows were joined
+    row_per_annotation: bool = False  # so adjacent rows may repeat a report
+    votes: bool = False  # those rows are different readers', and not parts of one answer
+    convert: Conversion = "none"
 
-    def raw(self, row: Row) -> str:
-        parts = [(self.table.columns[at], row.cells[at].strip()) for at in self.text]
-        text = parts[0][1]
-        if len(parts) > 1:
-            text = "\n".join(f"{name.upper()}: {part}" for name, part in parts if part)
+    def raw(self, row: Row, convert: bool = True) -> str:
+        cells = (row.cells[at] for at in self.text)
+        texts = [(self._plain(cell) if convert else cell).strip() for cell in cells]
+        text = texts[0]
+        if len(texts) > 1:
+            parts = zip(self.text, texts, strict=True)
+            text = "\n".join(f"{self.table.columns[at].upper()}: {p}" for at, p in parts if p)
         text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
         return unicodedata.normalize("NFC", text)
 
+    def _plain(self, cell: str) -> str:
+        wanted = self.convert == "all" or (self.convert == "heavy" and HEAVY_MARKUP.search(cell))
+        return plain_text(cell) if wanted and len(cell) <= MAX_REPORT_CHARACTERS else cell
+
     def reports(self, source: str, longest: int, faults: Faults) -> Iterator[tuple[Row, Report]]:
         """Without an id column, ids count from 1. Without a patient, a report is its own."""
+        ids, patients = RoundedIds("report"), RoundedIds("patient")
         for number, row in enumerate(self.table.rows(faults), 1):
-            raw, name = self.raw(row), cell_at(row, self.id)
+            try:
+                raw = self.raw(row)
+            except ValueError:
+                place = self.table.place(row.number, self.text[0])
+                faults.add(f"{place}: the RTF or HTML is damaged. Export it again, or as text.")
+                continue
             if len(raw) > longest:
                 faults.add(
                     f"{self.table.place(row.number, self.text[0])}: longer than the limit of "
                     f"{longest:,} characters a report. Shorten or divide it."
                 )
                 faults.raise_any()
-            patient = cell_at(row, self.patient) or name or patient_of_text(raw)
+            name, patient = cell_at(row, self.id), cell_at(row, self.patient)
+            ids.see(name)
+            patients.see(patient)
+            # The text as stored, so that converting it moves no report across the split.
+            patient = patient or name or _patient_of_text(self.raw(row, convert=False))
             yield row, Report(str(number) if self.id is None else name, patient, source, raw, raw)
+        ids.report(faults)
+        patients.report(faults)
 
     def column_names(self) -> dict[str, str | None]:
         names = self.table.columns
@@ -74,11 +93,15 @@ class ReportTable:
         }
 
 
+def conversion_for(file: ReportFile) -> Conversion:
+    return "heavy" if file.legacy else "all"
+
+
 def cell_at(row: Row, column: int | None) -> str:
     return "" if column is None else row.cells[column].strip()
 
 
-def patient_of_text(raw: str) -> str:
+def _patient_of_text(raw: str) -> str:
     """For a report with neither patient nor id: the same name in any file and any row."""
     return "text-" + hashlib.blake2b(" ".join(raw.split()).encode(), digest_size=8).hexdigest()
 
@@ -117,9 +140,10 @@ def find_roles(table: Table, file: ReportFile) -> ReportTable:
     return ReportTable(
         table,
         tuple(text or _text_columns(table)),
-        ids[0] if ids else table.find(*ID),
-        patients[0] if patients else table.find(*PATIENT),
+        ids[0] if ids else ID.find(table, file.legacy),
+        patients[0] if patients else PATIENT.find(table, file.legacy),
         table.find(*SPLIT),
+        convert=conversion_for(file),
     )
 
 

@@ -1,25 +1,22 @@
-"""Any table as rows of strings: CSV, TSV, Excel, Parquet or JSON, plain or compressed."""
+"""Any table as rows of strings: CSV, a workbook, HTML, Parquet or JSON, plain or compressed."""
 
-import csv
 import difflib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
-from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.tables.files import existing
 from labelcurve.readers.tables.grids import RawCells, grids_in
-
-HEADER_WITHIN = 40  # rows
-
-
-class Row(NamedTuple):
-    number: int  # as a spreadsheet shows it
-    cells: list[str]  # one a column
+from labelcurve.readers.tables.headers import HEADER_WITHIN as HEADER_WITHIN
+from labelcurve.readers.tables.headers import Fit, filled, first_rows, fit
+from labelcurve.readers.tables.headers import Row as Row
+from labelcurve.readers.tables.headers import column_key as column_key
+from labelcurve.readers.tables.headers import looks_like_name as looks_like_name
+from labelcurve.readers.tables.parts import column_names, column_order, part_name, rows_of_parts
 
 
 @dataclass(frozen=True)
@@ -28,6 +25,7 @@ class Table:
     kind: str  # how it was read, in words
     columns: tuple[str, ...]
     read: Callable[[Faults], Iterator[Row]]
+    zipped_files: bool = False  # several, which may be copies of one another
 
     def rows(self, faults: Faults | None = None) -> Iterator[Row]:
         """Stream the rows. Faulty ones go to `faults`, or are raised together at the end."""
@@ -63,21 +61,12 @@ class Table:
             return f"Its columns are: {', '.join(named[:60])}."
         return "Its first row does not look like column names: add a header row."
 
-    def place(self, row: int, column: int) -> str:
+    def shown(self, column: int) -> str:
         name = self.columns[column]
-        shown = repr(name) if name and looks_like_name(name) else column + 1
-        return f"{self.path}, row {row}, column {shown}"
+        return repr(name) if name and looks_like_name(name) else f"column {column + 1}"
 
-
-def column_key(name: str) -> str:
-    return label_name(name[:200]).replace("_", "")
-
-
-def looks_like_name(cell: str) -> bool:
-    """As against a cell of data, which no message may quote."""
-    words = cell.split()
-    sentence = len(words) > 5 or (len(words) > 1 and cell.endswith(".")) or ". " in cell[6:]
-    return len(cell) <= 60 and not sentence and not cell.isdigit()
+    def place(self, row: int, column: int) -> str:
+        return f"{self.path}, row {row}, column {self.shown(column).removeprefix('column ')}"
 
 
 def read_table(path: Path, expected: Iterable[str] = (), header: bool = True) -> Table:
@@ -88,48 +77,38 @@ def read_table(path: Path, expected: Iterable[str] = (), header: bool = True) ->
     """
     path = existing(path)
     grids = grids_in(path)
+    shown = [grid for grid in grids if not grid.hidden] or grids[:1]
     if not header:
-        grid = _one_column(path, grids)
-        return Table(path, grid.kind, ("text",), lambda faults: _rows(path, grid, 0, [""], faults))
+        only = Fit((), _one_column(path, shown), Row(0, [""]))
+        return Table(path, only.grid.kind, ("text",), partial(rows_of_parts, path, [only], grids))
     keys = {column_key(name) for name in expected}
-    _, grid, top = max((_fit(grid, keys) for grid in grids), key=lambda fit: fit[0])
-    if top is None:
+    fits = [_best(fit(grid, keys) for grid in ways) for _, ways in groupby(shown, part_name)]
+    if not fits or (best := _best(fits)).header is None:
         raise UserError(f"{path} is empty. Save the table with a header row and its rows.")
-    names = [name.strip() for name in top.cells]
-    while len(names) > 1 and not names[-1]:
-        names.pop()
-    columns = tuple(" ".join(name.split()) for name in names)
-    return Table(
-        path, grid.kind, columns, lambda faults: _rows(path, grid, top.number, names, faults)
-    )
+    if best.header_missing:
+        raise UserError(
+            f"{path}: the header seems to be missing, since row {best.header.number} looks like "
+            "data and not like column names. Please add a header row, such as `id,patient,text`."
+        )
+    parts = [each for each in fits if each is best or column_order(best, each)]
+    columns = tuple(" ".join(name.split()) for name in column_names(best))
+    rows = partial(rows_of_parts, path, parts, grids, order_of=best)
+    kind = best.grid.kind + f" and {len(parts) - 1} more" * (len(parts) > 1)
+    return Table(path, kind, columns, rows, zipped_files=bool(best.grid.member))
 
 
-def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _head(grid: RawCells) -> list[Row]:
-    """The first rows that are not empty."""
-    head = []
-    try:
-        for number, cells in enumerate(islice(grid.cells(False), 10 * HEADER_WITHIN), 1):
-            if _filled(cells):
-                head.append(Row(number, cells))
-            if len(head) == HEADER_WITHIN:
-                break
-    except csv.Error:
-        pass  # reading the rows says where
-    return head
+def _best(fits: Iterable[Fit]) -> Fit:
+    return max(fits, key=lambda each: each.score)
 
 
 def _one_column(path: Path, grids: list[RawCells]) -> RawCells:
     """A delimiter is part of the text, unless every row has it before an empty cell or by an id."""
-    whole = next((grid for grid in grids if grid.undivided), None)
+    whole = next((grid for grid in grids if not grid.divides), None)
     for grid in grids if whole else grids[:1]:
-        rows = [row.cells for row in _head(grid)]
+        rows = [row.cells for row in first_rows(grid)]
         if not rows or min(map(len, rows)) < 2:
             continue
-        if not any(_filled(cells[1:]) for cells in rows):
+        if not any(filled(cells[1:]) for cells in rows):
             return grid
         columns = zip(*rows[1:], strict=False)  # the first row may be a header
         if not whole or any(all(map(_looks_like_id, column)) for column in columns):
@@ -142,49 +121,3 @@ def _one_column(path: Path, grids: list[RawCells]) -> RawCells:
 
 def _looks_like_id(cell: str) -> bool:
     return len(cell.split()) == 1 and any(map(str.isdigit, cell))
-
-
-def _fit(grid: RawCells, keys: set[str]) -> tuple[tuple[float, ...], RawCells, Row | None]:
-    """How well this way of reading the file fits, and its header row."""
-    if grid.columns is not None:
-        return (), grid, Row(0, grid.columns) if grid.columns else None
-    head = _head(grid)
-    if not head:
-        return (-1,), grid, None
-
-    def known(row: Row) -> int:
-        return len(keys.intersection(column_key(cell) for cell in row.cells if len(cell) < 80))
-
-    widest = sorted(_filled(row.cells) for row in head)[len(head) * 3 // 4]
-    wide = [row for row in head if _filled(row.cells) >= min(2, widest)]
-    top = max(wide, key=lambda row: (known(row), known(row) and _filled(row.cells)))
-    if not known(top):
-        top = next(row for row in wide if _filled(row.cells) >= widest - (not row.cells[0]))
-    below = [row for row in head if row.number > top.number]
-    even = sum(len(row.cells) == len(top.cells) for row in below) / len(below) if below else 0
-    named_on_top = top is head[0] and all(map(looks_like_name, top.cells))
-    divided = _filled(top.cells) > 1
-    return (known(top), divided and (even > 0.5 or named_on_top), grid.undivided, even), grid, top
-
-
-def _rows(path: Path, grid: RawCells, top: int, names: list[str], faults: Faults) -> Iterator[Row]:
-    width, number, held_back = len(names), top, 0
-    try:
-        for number, cells in enumerate(islice(grid.cells(True), top, None), top + 1):
-            if grid.columns is None and not any(map(str.strip, cells)):
-                if width > 1:
-                    continue
-                if not cells:
-                    held_back += 1  # empty lines at the very end are no rows
-                    continue
-            yield from (Row(empty, [""]) for empty in range(number - held_back, number))
-            held_back = 0
-            if len(cells) > width and _filled(cells[width:]):
-                faults.add(
-                    f"{path}, row {number}: more cells than the header's {width}. Name every "
-                    "column, and put text that holds the delimiter in double quotes."
-                )
-            elif width == 1 or cells != names:  # joined files repeat their header
-                yield Row(number, cells[:width] + [""] * (width - len(cells)))
-    except csv.Error as error:
-        faults.add(f"{path}, row {number + 1}: {grid.explain(error)}")

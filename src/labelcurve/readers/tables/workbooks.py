@@ -1,41 +1,89 @@
-"""The sheets of an Excel workbook."""
+"""The sheets of a workbook: .xlsx, .xls, .xlsb or .ods."""
 
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from labelcurve.errors import UserError
 from labelcurve.readers.tables.files import Opener, check_unpacked_size, damage_reported
 
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+
+
+class Sheet(NamedTuple):
+    program: str
+    name: str
+    hidden: bool
+    rows: Callable[[], Iterable[Iterable[object]]]
+
+
+def sheets_in(opener: Opener, path: Path) -> list[Sheet]:
+    parts = []
+    with _readable(path), opener() as stream:
+        if stream.read(4) != OLD_EXCEL:
+            with zipfile.ZipFile(stream) as archive:
+                check_unpacked_size(sum(part.file_size for part in archive.infolist()), path)
+                parts = archive.namelist()
+    if "xl/workbook.xml" in parts:
+        # Unlike calamine, openpyxl streams, and knows which numbers are shown with leading zeros.
+        with _xlsx(opener, path) as book:
+            states = {sheet.title: sheet.sheet_state for sheet in book.worksheets}
+        return [
+            Sheet("Excel", name, state != "visible", partial(_xlsx_rows, opener, name, path))
+            for name, state in states.items()
+        ]
+    with _readable(path), opener() as stream, CalamineWorkbook.from_filelike(stream) as whole:
+        return [
+            Sheet(
+                "OpenDocument" if "content.xml" in parts else "Excel",
+                sheet.name,
+                sheet.visible != SheetVisibleEnum.Visible,
+                partial(whole.get_sheet_by_name(sheet.name).to_python, skip_empty_area=False),
+            )
+            for sheet in whole.sheets_metadata
+        ]
+
 
 @contextmanager
-def _workbook(opener: Opener, path: Path) -> Iterator[Any]:
+def _readable(path: Path) -> Iterator[None]:
+    expected = (LookupError, ValueError, TypeError, SyntaxError, OSError, RuntimeError)
+    try:
+        with damage_reported(path):
+            yield
+    except BaseException as error:
+        # A panic in calamine has no class that can be imported.
+        if isinstance(error, (CalamineError, *expected)) or "Panic" in type(error).__name__:
+            raise UserError(
+                f"{path} is no readable workbook: it is damaged, or has a password. "
+                "Save it as .xlsx, without one."
+            ) from error
+        raise
+
+
+@contextmanager
+def _xlsx(opener: Opener, path: Path) -> Iterator[Any]:
     import openpyxl
 
     # It warns of drop-down lists and styles that it would lose on saving; we only read.
     warnings.filterwarnings("ignore", module="openpyxl")
-    try:
-        with damage_reported(path), opener() as stream:
-            with zipfile.ZipFile(stream) as parts:
-                check_unpacked_size(sum(part.file_size for part in parts.infolist()), path)
-            with closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book:
-                yield book
-    except (LookupError, ValueError, TypeError, SyntaxError, OSError, RuntimeError) as error:
-        raise UserError(f"{path} is no readable workbook. Save it again as .xlsx.") from error
+    with (
+        _readable(path),
+        opener() as stream,
+        closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book,
+    ):
+        yield book
 
 
-def sheet_names(opener: Opener, path: Path) -> list[str]:
-    with _workbook(opener, path) as book:
-        shown = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        return shown or [book.worksheets[0].title]
-
-
-def sheet_rows(opener: Opener, name: str, path: Path) -> Iterator[list[object]]:
-    with _workbook(opener, path) as book:
+def _xlsx_rows(opener: Opener, name: str, path: Path) -> Iterator[list[object]]:
+    with _xlsx(opener, path) as book:
         sheet = book[name]
         sheet.reset_dimensions()  # some programs store a wrong size
         for row in sheet.iter_rows():

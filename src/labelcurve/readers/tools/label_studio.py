@@ -1,12 +1,17 @@
 """Label Studio's JSON, JSON-MIN and CSV exports, as a row an annotation."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import accumulate
+from typing import Any
 
 from labelcurve.errors import UserError
 from labelcurve.readers.faults import Faults
-from labelcurve.readers.labels.cells import read_cell, read_names
+from labelcurve.readers.labels.cells import read_names
+from labelcurve.readers.labels.codes import cell_reader, is_answer
 from labelcurve.readers.labels.columns import choose_label_columns
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.tables.report_table import ReportTable, find_roles
@@ -15,6 +20,11 @@ from labelcurve.readers.tables.table import Row, Table
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _BOOKKEEPING = {"annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement"}
 _NOTHING_CHOSEN = '["none"]'
+_READ_TYPES = ("choices", "taxonomy")
+_STEP = "\x1f"  # between the steps of a taxonomy's path
+_QUALIFIER = re.compile(
+    "left|right|bilateral|small|moderate|large|mild|severe|acute|chronic|other", re.IGNORECASE
+)
 
 Answers = dict[str, list[str]]  # the choices made under each question
 
@@ -33,22 +43,59 @@ def annotations_in(task: Mapping[str, str], questions: Collection[str]) -> list[
     if "annotations" not in task:
         cells = {name: task.get(f"{name}.choices") or task.get(name) for name in questions}
         return [{name: _choices(cell) for name, cell in cells.items() if cell and cell.strip()}]
-    return [
-        {
-            result["from_name"]: [str(choice) for choice in result["value"]["choices"]]
-            for result in annotation["result"]
-            if result.get("type", "choices") == "choices"
-        }
-        for annotation in json.loads(task["annotations"] or "[]")
-        if not annotation.get("was_cancelled")
-    ]
+    annotations = json.loads(task["annotations"] or "[]")
+    return [_answers(each["result"]) for each in annotations if not each.get("was_cancelled")]
+
+
+def _answers(results: list[dict[str, Any]]) -> Answers:
+    answers: Answers = {}
+    for result in results:
+        if result.get("type", "choices") in _READ_TYPES:
+            answers.setdefault(result["from_name"], []).extend(_chosen(result["value"]))
+    return answers
+
+
+def _chosen(value: dict[str, Any]) -> list[str]:
+    if "taxonomy" in value:
+        return [_STEP.join(path) for path in value["taxonomy"]]
+    return [str(choice) for choice in value["choices"]]
 
 
 def _choices(cell: str) -> list[str]:
     """One choice is a bare string. Several are `{"choices": [...]}`, or in JSON-MIN the list."""
     if cell.lstrip().startswith('{"'):
-        return [str(choice) for choice in json.loads(cell)["choices"]]
+        return _chosen(json.loads(cell))
+    if cell.startswith('[{"'):
+        return [choice for value in json.loads(cell) for choice in _chosen(value)]
     return read_names(cell) if cell.startswith("[") else [cell]
+
+
+def _flatten_taxonomies(answered: list[Answers]) -> None:
+    """In place: a path is named by its last step, or by more where that says too little.
+
+    A path that ends in an answer, as in Effusion > Absent, becomes a question of its own.
+    """
+    paths = {choice for answers in answered for each in answers.values() for choice in each}
+    last_steps = Counter(path.rpartition(_STEP)[2].casefold() for path in paths)
+
+    def name(path: str) -> str:
+        parent, _, last = path.rpartition(_STEP)
+        alone = last_steps[last.casefold()] <= 1 and not _QUALIFIER.fullmatch(last)
+        return last if alone or not parent else f"{name(parent)} {last}"
+
+    for answers in answered:
+        for question, chosen in list(answers.items()):
+            answers[question] = []
+            for path in chosen:
+                parent, _, last = path.rpartition(_STEP)
+                if parent and is_answer(last):
+                    answers.setdefault(name(parent), []).append(last)
+                    continue
+                # A step that somebody chose alone also holds for all that lies below it.
+                steps = accumulate(path.split(_STEP), lambda above, step: above + _STEP + step)
+                answers[question] += [name(step) for step in steps if step in paths]
+            if chosen and not answers[question]:
+                del answers[question]
 
 
 def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
@@ -61,7 +108,8 @@ def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
         fields = {name: at for at, name in enumerate(table.columns) if name not in _BOOKKEEPING}
     asked = set() if nested else _flat_questions(table, file)
     annotations: list[tuple[Row, Answers | None]] = []  # None for a task that nobody finished
-    for row in table.rows():
+    found = Faults()
+    for row in table.rows(found):
         task = dict(zip(table.columns, row.cells, strict=True))
         try:
             done = annotations_in(task, asked) if nested or task["annotation_id"].strip() else []
@@ -71,17 +119,16 @@ def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
                 "them. Export the project again as JSON."
             ) from error
         annotations += [(row, answers) for answers in done] or [(row, None)]
+    found.raise_any()
     answered = [answers for _, answers in annotations if answers]
+    _flatten_taxonomies(answered)
     questions = sorted({question for answers in answered for question in answers})
     fields = {
         name: at for name, at in fields.items() if name.removesuffix(".choices") not in questions
     }
-    yes_or_no = {
-        question: all(
-            read_cell(choice) is not None for a in answered for choice in a.get(question, ())
-        )
-        for question in questions
-    }
+    codes = getattr(file, "codes", {})
+    offered = {q: {choice for a in answered for choice in a.get(q, ())} for q in questions}
+    yes_or_no = {q: None not in map(cell_reader(each, codes), each) for q, each in offered.items()}
 
     def cell(answers: Answers | None, question: str) -> str:
         if answers is None:
@@ -91,7 +138,9 @@ def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
             return " ".join(chosen or ())
         return json.dumps(chosen) if chosen else _NOTHING_CHOSEN
 
-    def rows(_: Faults) -> Iterator[Row]:
+    def rows(faults: Faults) -> Iterator[Row]:
+        faults.notes += found.notes
+        faults.warnings += found.warnings
         for row, answers in annotations:
             data = [row.cells[at] for at in fields.values()]
             yield Row(row.number, data + [cell(answers, question) for question in questions])
@@ -102,6 +151,8 @@ def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
         find_roles(data_only, file),
         table=replace(data_only, columns=columns),
         labels=tuple(range(len(fields), len(columns))),
+        row_per_annotation=True,
+        votes=True,
     )
 
 
@@ -121,7 +172,8 @@ def _flat_questions(table: Table, file: ReportFile) -> set[str]:
         table.columns[at].removesuffix(".choices")
         for at in free
         if table.columns[at].endswith(".choices")
-        or any(row.cells[at].startswith('{"choices"') for row in rows)
+        or any(row.cells[at].startswith(('{"choices"', '[{"taxonomy"')) for row in rows)
     }
-    told = choose_label_columns(table, rows, free, getattr(file, "labels", None))[0]
+    named, codes = getattr(file, "labels", None), getattr(file, "codes", {})
+    told = choose_label_columns(table, rows, free, named, codes)[0]
     return several | {table.columns[at].removesuffix(".choices") for at in told}
