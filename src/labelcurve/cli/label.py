@@ -22,6 +22,7 @@ def label(
     text: options.Text = None,
     id: options.Id = None,
     patient: options.Patient = None,
+    line: options.Line = None,
     format: options.Format = None,
 ) -> None:
     """Label reports with rules or a trained model. An interrupted run resumes."""
@@ -30,7 +31,7 @@ def label(
     from labelcurve.study.inputs import protect_study_inputs
 
     reports = options.from_options(
-        ReportFile, file, text=text, id=id, patient=patient, format=format
+        ReportFile, file, text=text, id=id, patient=patient, line=line, format=format
     )
     protect_study_inputs(output, file, Path(model))
     count = label_reports(reports, model, output, explain, parser)

@@ -31,13 +31,14 @@ def next_batch(
     text: options.Text = None,
     id: options.Id = None,
     patient: options.Patient = None,
+    line: options.Line = None,
     format: options.Format = None,
 ) -> None:
     """Pick the reports most worth an expert's time, and write them out for labelling."""
     from labelcurve.annotation import hand_out as rounds
 
     file = rounds.pool_file(pool)
-    named = {"text": text, "id": id, "patient": patient, "format": format}
+    named = {"text": text, "id": id, "patient": patient, "line": line, "format": format}
     given = file.model_dump(exclude={"path"}) | {
         key: value for key, value in named.items() if value is not None
     }
