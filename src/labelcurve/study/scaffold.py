@@ -19,6 +19,7 @@ from labelcurve.corpus.split import split_corpus
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.starter import starter_rules
+from labelcurve.readers.formats import REPORT_ENDINGS
 from labelcurve.readers.labelled import read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.unlabelled import read_reports
@@ -169,9 +170,7 @@ def _zip_reports(folder: Path, target: Path) -> None:
     """One file is quicker for DVC to hash than many, and the images beside them stay out."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in sorted(folder.rglob("*")):
-            if file.suffix.lower() in (".txt", ".xml") and not file.is_relative_to(
-                target.parents[2]
-            ):
+            if file.suffix.lower() in REPORT_ENDINGS and not file.is_relative_to(target.parents[2]):
                 archive.write(file, file.relative_to(folder))
 
 
