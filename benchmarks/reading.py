@@ -1,9 +1,11 @@
 """Time and peak memory of `check` and `prepare` on invented reports in MIMIC-CXR's shape.
 
 The peer only reads the same files: zipfile for the reports, pandas for the two tables.
-Run: python benchmarks/reading.py [REPORTS]. Needs Linux or macOS, to measure memory.
+With `exports`, of streaming each kind of hospital export, at two sizes; the peer is plain CSV.
+Run: python benchmarks/reading.py [exports] [REPORTS]. Needs Linux or macOS, to measure memory.
 """
 
+import base64
 import csv
 import gzip
 import json
@@ -14,6 +16,7 @@ import sys
 import tempfile
 import textwrap
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from labelcurve.readers.labels.maps import label_map
@@ -31,6 +34,13 @@ with zipfile.ZipFile({ARCHIVE!r}) as archive:
     texts = [archive.read(name).decode() for name in archive.namelist()]
 tables = [pandas.read_csv(name) for name in glob.glob("*.csv.gz")]
 """
+STREAM = """
+import sys
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.unlabelled import read_reports
+sys.exit(sum(map(len, read_reports(ReportFile(path="export")))) != int(sys.argv[1]))
+"""
+EXPORTS = ("csv", "clarity", "redcap", "html", "rtf", "hl7", "ndjson", "bundle")
 
 
 def write_collection(folder: Path, count: int) -> float:
@@ -69,6 +79,41 @@ def write_collection(folder: Path, count: int) -> float:
     return characters / count
 
 
+def export_lines(kind: str, count: int) -> Iterator[str]:
+    """Reports of eight lines. Clarity's rows come in the worst order: all first lines first."""
+    chance = random.Random(0)
+    lines = [" ".join(chance.choices(WORDS, k=12)) + "." for _ in range(1000)]
+    yield {
+        "csv": "id,text\n",
+        "rtf": "id,text\n",
+        "clarity": "NOTE_ID,LINE,NOTE_TEXT\n",
+        "redcap": "record_id,redcap_repeat_instrument,text,mass\n",
+        "html": "<table><tr><td>id<td>text\n",
+        "bundle": '{"resourceType": "Bundle", "entry": [',
+    }.get(kind, "")
+    if kind == "clarity":
+        yield from (
+            f"{n},{at},{chance.choice(lines)}\n" for at in range(1, 9) for n in range(count)
+        )
+        return
+    for n in range(count):
+        parts = chance.choices(lines, k=8)
+        text, rtf = " ".join(parts), "\\par ".join(parts)
+        form = {"contentType": "text/plain", "data": base64.b64encode(text.encode()).decode()}
+        fhir = json.dumps({"resourceType": "DiagnosticReport", "id": n, "presentedForm": [form]})
+        results = "".join(f"OBX|1|TX|&GDT||{part}||||||F\r" for part in parts)
+        yield {
+            "csv": f"{n},{text}\n",
+            "rtf": f"{n},{{\\rtf1 {rtf}}}\n",
+            "redcap": f"{n},,{text},\n{n},review,,1\n",
+            "html": f"<tr><td>{n}</td><td>{'<br>'.join(parts)}</td></tr>\n",
+            "hl7": f"MSH|^~\\&|||||20240101||ORU^R01|{n}\rPID|1||{n}\rOBR|1||{n}\r{results}",
+            "ndjson": f"{fhir}\n",
+            "bundle": f'{"," * bool(n)}{{"resource": {fhir}}}',
+        }[kind]
+    yield "]}" * (kind == "bundle")
+
+
 def measure(arguments: list[str], folder: Path) -> tuple[float, float]:
     """CPU seconds and peak gigabytes of one Python process."""
     process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
@@ -77,6 +122,23 @@ def measure(arguments: list[str], folder: Path) -> tuple[float, float]:
         sys.exit(f"{arguments} failed.")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return usage.ru_utime + usage.ru_stime, peak / 1e9
+
+
+def stream_exports(count: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        path, peer = Path(name, "export"), 0.0
+        for kind in EXPORTS:
+            peaks = []
+            for reports in (count // 10, count):
+                with path.open("w", newline="") as file:
+                    file.writelines(export_lines(kind, reports))
+                seconds, memory = measure(["-c", STREAM, str(reports)], path.parent)
+                peaks.append(f"{memory * 1000:4.0f} MB for {reports:,}")
+            peer = peer or seconds
+            size = f"{path.stat().st_size / 1e6:4.0f} MB file"
+            print(
+                f"{kind:<8}{size} {seconds:5.1f} s {seconds / peer:5.1f} x peer", *peaks, flush=True
+            )
 
 
 def main(count: int) -> None:
@@ -95,4 +157,7 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 230_000)
+    if sys.argv[1:2] == ["exports"]:
+        stream_exports(int(sys.argv[2]) if sys.argv[2:] else 100_000)
+    else:
+        main(int(sys.argv[1]) if sys.argv[1:] else 230_000)

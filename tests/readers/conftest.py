@@ -2,7 +2,8 @@ import pytest
 
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.readers.labelled import read_labelled
-from labelcurve.readers.source_settings import Source
+from labelcurve.readers.source_settings import ReportFile, Source
+from labelcurve.readers.unlabelled import read_reports
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ class Read:
     """A source's corpus in a form that is easy to compare: 1, 0 or ? for each label."""
 
     def __init__(self, path, **settings):
-        source = Source(path=path, **settings)
+        source = Source(path=path, **{"reader_version": 2} | settings)
         read = read_labelled("s", source).require_labels()
         self.corpus, self.source = read.cleaned(SectionSettings()), read.source
         self.notes = " ".join(read.notes + read.warnings)
@@ -36,3 +37,15 @@ class Read:
 @pytest.fixture
 def read():
     return Read
+
+
+@pytest.fixture
+def pool(capsys):
+    """A file's reports as `label` and `next` get them. `pool.said` is what they are told."""
+
+    def pool(path, **settings):
+        reports = [r for batch in read_reports(ReportFile(path=path, **settings)) for r in batch]
+        pool.said = capsys.readouterr().err
+        return reports
+
+    return pool

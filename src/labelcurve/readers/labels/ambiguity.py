@@ -9,6 +9,7 @@ from labelcurve.readers.faults import Faults
 from labelcurve.readers.labels.cells import Cell
 from labelcurve.readers.labels.codes import HOW_TO_SAY, code_of, small_numbers
 from labelcurve.readers.labels.columns import OTHER_VALUES, tally_of
+from labelcurve.readers.labels.maps import chexpert_columns
 from labelcurve.readers.labels.marks import Marks
 from labelcurve.readers.source_settings import Source
 from labelcurve.readers.tables.table import Row, Table
@@ -47,7 +48,9 @@ def check_minus_one(
     marked = (marks.cells > Cell.BLANK).any(axis=1)
     cells = marks.cells[marked]
     two_valued = ((cells == Cell.POSITIVE) | minus[marked]).all(axis=0) & minus.any(axis=0)
-    if len(cells) > 1 and two_valued.any() and (marks.cells.shape[1] < 10 or two_valued.all()):
+    three_valued = (marks.cells == Cell.NEGATIVE).any(axis=0) & minus.any(axis=0)
+    as_in_chexpert = three_valued.any() or chexpert_columns(marks.names)
+    if len(cells) > 2 and two_valued.any() and not as_in_chexpert:
         question = (
             f"{_named(table, np.array(marks.columns)[two_valued])}: with only 1 and -1, it is "
             "ambiguous whether -1 means no, uncertain or unread. Say which, with --codes=-1=no, "

@@ -48,8 +48,8 @@ def read_fhir(path: Path, file: ReportFile) -> ReportTable:
         faults.warn(
             unread,
             "report",
-            "The presentedForm of {} is a PDF, an image or a link, so only the conclusion was "
-            "read, if there is one. Export the reports as text.",
+            "The presentedForm of {} is a PDF, an image or a link, so only the conclusion or "
+            "summary was read, if there is one. Export the reports as text.",
         )
 
     return message_table(path, "FHIR DiagnosticReports", versions, file)

@@ -55,7 +55,9 @@ def other_text(report: Resource, linked: Spool) -> str:
     page = html_to_text(narrative.get("div", ""))
     # Only a narrative that is more than a rendering of the fields adds to the conclusion.
     if not conclusion or (narrative.get("status") == "additional" and conclusion in page):
-        return page if narrative.get("status") != "empty" else ""
+        return (
+            "" if narrative.get("status") == "empty" or page.startswith("Generated Narr") else page
+        )
     return without_formatting(conclusion)
 
 

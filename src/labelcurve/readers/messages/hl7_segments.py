@@ -9,7 +9,8 @@ from labelcurve.readers.tables.files import MAX_LINE_CHARACTERS
 from labelcurve.readers.tables.rich_text import unescape_hl7
 
 _HEADER = re.compile(r"(MSH|FHS|BHS)([^\w\s]{4,})")
-_NAME = re.compile(r"[A-Z][A-Z0-9]{2}")
+# Not any three capitals, since a report's last line may be one such as CXR.
+_NAME = re.compile(r"PID|ORC|OB[RX]|NTE|ADD|SPM|PRT|CT[DI]|DSC|ROL|SFT|EVN|TXA|Z\w\w|[A-Z]{2}\d")
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ _OTHERS = str.split(
 TAG = re.compile(
     rf"</?(?:{'|'.join(_BLOCKS + _UNSHOWN + _OTHERS)})"
     r"""(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|nowrap|border|noshade|x:\w+))*"""
-    r"\s*/?>|<(?:!--|!doctype|!\[|\?xml)",
+    r"\s*/?>|<(?:!--|!doctype|!\[(?:if|endif)\b|\?xml)",
     re.IGNORECASE,
 )
 _BREAKS_OF_ITS_OWN = re.compile(r"<(?:br|p|li|td)\b", re.IGNORECASE)
@@ -51,6 +51,10 @@ class TextParser(HTMLParser):
             self.parts.append("^")  # or 10 to the 3 would read 103
         else:
             self._boundary(tag, opens=True)
+
+    def parse_marked_section(self, i: int, report: int = 1) -> int:
+        """Such as Word's <![if ...]>. The standard library raises on those it does not know."""
+        return self.parse_bogus_comment(i, bool(report))
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self._unshown:
