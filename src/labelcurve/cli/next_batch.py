@@ -31,6 +31,7 @@ def next_batch(
     text: options.Text = None,
     id: options.Id = None,
     patient: options.Patient = None,
+    line: options.Line = None,
     format: options.Format = None,
 ) -> None:
     """Pick the reports most worth an expert's time, and write them out for labelling."""
@@ -40,7 +41,7 @@ def next_batch(
 
     study = Study.open()
     file = labelling.pool_file(study, pool)
-    named = {"text": text, "id": id, "patient": patient, "format": format}
+    named = {"text": text, "id": id, "patient": patient, "line": line, "format": format}
     given = file.model_dump(exclude={"path"}) | {
         key: value for key, value in named.items() if value is not None
     }
