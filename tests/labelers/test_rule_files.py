@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labelcurve.corpus.parser.phrases import Matcher, Vocabulary, parse_phrase
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.labelers.rules.located_yaml import MOST_BYTES
-from labelcurve.labelers.rules.phrases import Matcher, Vocabulary, parse_phrase
 from labelcurve.labelers.rules.ruleset import rule_files
 from labelcurve.labelers.rules.starter import starter_rules
 

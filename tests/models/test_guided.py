@@ -193,3 +193,10 @@ def test_the_padchest_lexicon_has_at_most_five_plain_phrases_a_label():
         phrases = [phrase for _, listed in finding for phrase in listed]
         assert len(phrases) <= 5
         assert "|" not in "".join(phrases)
+
+
+@pytest.mark.parametrize(("parsed", "count"), [(True, 2), (False, 3)])
+def test_only_a_model_of_format_1_cuts_sentences_at_every_stop(parsed, count):
+    rules, text = load_engine("rules"), "Effusion vs. scar. No fracture."
+    (sentences,) = read_sentences([text], rules, list(GOOD), TermSettings(), parsed)
+    assert len(sentences) == count

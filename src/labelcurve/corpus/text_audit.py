@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from labelcurve.corpus.corpus import Corpus, Flags
-from labelcurve.corpus.sections import SectionSettings, dropped_keywords
+from labelcurve.corpus.parser.headings import plain
+from labelcurve.corpus.sections import SectionSettings, parse
 
 MOST_READ = 4000
 MOST_REMOVED = 0.5
@@ -33,7 +34,9 @@ def looks_english(texts: Sequence[str]) -> bool:
 def text_notes(corpus: Corpus, sections: SectionSettings) -> list[str]:
     """What cleaning takes from a cleaned corpus, and whether its language needs other keywords."""
     some, notes = corpus.reports[:: _step(len(corpus))], []
-    found = Counter(word for each in some for word in dropped_keywords(each.raw, sections))
+    headed = ({s.heading for s in parse(r.raw, sections).sections if not s.kept} for r in some)
+    dropped = {plain(word): word for word in sections.drop}  # so no report's text is quoted
+    found = Counter(dropped[name] for names in headed for name in sorted(names & dropped.keys()))
     if found:
         listed = ", ".join(word for word, _ in found.most_common(8))
         notes.append(

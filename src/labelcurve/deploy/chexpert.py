@@ -1,11 +1,11 @@
 """Read and write the files of the CheXpert labeler, so that a script can swap it for ours."""
 
 import csv
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from labelcurve.corpus.markup import plain_text
+from labelcurve.corpus.parser.headings import plain
+from labelcurve.corpus.sections import SectionSettings, parse
 from labelcurve.deploy.outputs import refuse_overwriting, replace_output
 from labelcurve.errors import UserError
 from labelcurve.labelers.labeler import PRESENT, UNCERTAIN
@@ -14,11 +14,7 @@ from labelcurve.readers.tables.files import MAX_REPORT_CHARACTERS
 from labelcurve.readers.tables.table import read_table
 from labelcurve.storage import atomic_file
 
-# A section that was asked for runs up to the next of these, or of those asked for.
-_TITLES = str.split(
-    "addendum comparison comparisons conclusion exam examination findings history impression "
-    "indication notification recommendation recommendations summary technique"
-)
+_SECTIONS = SectionSettings()
 _CELLS = {None: "", 1: "1.0", 0: "0.0", -1: "-1.0"}
 
 
@@ -57,21 +53,15 @@ def write_chexpert_labels(
 
 def extract_sections(report: str, sections: Sequence[str], strict: bool) -> str:
     """The named sections. A report with none of them stays whole, or if `strict` is empty."""
-    wanted = {_plain(title) for title in sections} - {""}
+    wanted = tuple(filter(None, map(plain, sections)))
     if not wanted:
         return report
-    titles = "|".join(r"\s+".join(map(re.escape, t.split())) for t in sorted({*wanted, *_TITLES}))
-    heading = rf"(?im)(\b(?:{titles})[ \t]*+:|^[ \t]*+(?:{titles})[ \t\r]*+$)"
-    pieces = re.split(heading, plain_text(report))
-    pairs = zip(pieces[1::2], pieces[2::2], strict=True)
+    keep = _SECTIONS.keep + tuple(title for title in wanted if title not in _SECTIONS.addenda)
+    settings = _SECTIONS.model_copy(update={"keep": keep})
     kept = [
         # An addendum keeps its title, and so still overrides.
-        title + body if _plain(title) == "addendum" else body
-        for title, body in pairs
-        if _plain(title) in wanted
+        f"ADDENDUM {addendum}:" * (kind == "addenda") + " " + report[start:end]
+        for heading, kind, start, end, addendum in parse(report, settings).sections
+        if any(f" {title} " in f" {heading} " for title in wanted)
     ]
     return "\n\n".join(kept) if kept or strict else report
-
-
-def _plain(title: str) -> str:
-    return " ".join(title.lower().replace(":", " ").split())

@@ -15,7 +15,6 @@ from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.engine import RuleEngine, load_engine
 from labelcurve.labelers.rules.ruleset import rule_files
-from labelcurve.models import linear
 from labelcurve.models.classifier import Context, ModelSettings, Probabilities, TrainingData
 from labelcurve.models.terms.files import reading_model, write_model
 from labelcurve.models.terms.logistic import fit_weights
@@ -52,6 +51,7 @@ class Model:
     label_names: Sequence[str]
     vocabulary: Vocabulary
     weights: PooledWeights
+    parsed: bool  # False in a model of format 1, which cuts sentences at punctuation alone
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -61,6 +61,7 @@ class Model:
         labelled = data.training + data.validation
         unlabelled = _at_most(self.settings.max_unlabelled_words, data.unlabelled)
         self.labeler, self.label_names = load_engine(self.settings.rules), labelled.label_names
+        self.parsed = True
         reports = self._read_once(labelled.texts + unlabelled.texts)
         patients = labelled.patients + unlabelled.patients
         self.vocabulary = Vocabulary.shared_by(
@@ -76,20 +77,20 @@ class Model:
         weak = fit_weights(everything.features, flagged, np.ones_like(flagged), WEAK_C)
         self.weights = fit_pooled(bags, labelled.labels, labelled.mask & guided, weak.terms)
         if not guided.all():
-            self._fall_back(np.flatnonzero(~guided), data, context)
+            self._fall_back(np.flatnonzero(~guided), reports[: len(labelled)], labelled)
 
-    def _fall_back(self, labels: Rows, data: TrainingData, context: Context) -> None:
-        """Give these labels the weights of `linear`, whose terms are all among ours."""
-        shared = self.settings.model_dump(include=set(TermSettings.model_fields))
-        baseline = linear.Model(linear.Settings(**shared))
-        baseline.fit(data, context)
-        to_ours = self.vocabulary.matrix([term] for term in baseline.vocabulary.terms).T
+    def _fall_back(self, labels: Rows, reports: list[list[Sentence]], labelled: Corpus) -> None:
+        """Give these labels the weights that `linear` would learn from the reports' terms."""
+        terms = [{term for sentence in report for term in sentence.terms} for report in reports]
+        known = Vocabulary.shared_by(self.settings.min_patients, terms, labelled.patients)
+        baseline = fit_weights(known.matrix(terms), labelled.labels, labelled.mask)
+        to_ours = self.vocabulary.matrix([term] for term in known.terms).T
         self.weights.sentence_terms[:, labels] = 0
-        self.weights.report_terms[:, labels] = to_ours @ baseline.weights.terms[:, labels]
-        self.weights.answers[:, labels] = baseline.weights.bias[labels]
+        self.weights.report_terms[:, labels] = to_ours @ baseline.terms[:, labels]
+        self.weights.answers[:, labels] = baseline.bias[labels]
 
     def _read(self, texts: Sequence[str]) -> Iterator[list[Sentence]]:
-        return read_sentences(texts, self.labeler, self.label_names, self.settings)
+        return read_sentences(texts, self.labeler, self.label_names, self.settings, self.parsed)
 
     def _read_once(self, texts: Sequence[str]) -> list[list[Sentence]]:
         """Folds and repeats train on much the same reports, so a process remembers its readings."""
@@ -112,7 +113,7 @@ class Model:
         # The folder has its own copy of the rules, so it need not name their path.
         settings = self.settings.model_dump(exclude={"repeats", "rules"})
         header = {"settings": settings, "labels": self.label_names, "terms": self.vocabulary.terms}
-        write_model(folder, header, vars(self.weights))
+        write_model(folder, {**header, "parsed": self.parsed}, vars(self.weights))
         self.labeler.save(folder / RULES)
 
     @classmethod
@@ -121,6 +122,7 @@ class Model:
             model = cls(Settings(**header["settings"], rules=str(folder / RULES)))
             model.labeler, model.label_names = load_engine(folder / RULES), header["labels"]
             model.vocabulary, model.weights = Vocabulary(header["terms"]), PooledWeights(**arrays)
+            model.parsed = header.get("parsed", False)
             model.predict([""])  # fails if the files do not belong together
         return model
 

@@ -4,12 +4,15 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from labelcurve.corpus.parser.document import Document
+from labelcurve.corpus.parser.headings import HeadingFinder
+from labelcurve.corpus.parser.sentences import Tokenizer, Tokens, choices_of
+from labelcurve.corpus.parser.settings import SectionSettings
 from labelcurve.labelers.labeler import NEGATED, PRESENT, STRENGTH, UNCERTAIN
 from labelcurve.labelers.rules import word_order
+from labelcurve.labelers.rules.headings import PhraseHeadings
 from labelcurve.labelers.rules.ruleset import read_rule_set
 from labelcurve.labelers.rules.schema import RuleSet
-from labelcurve.labelers.rules.sections import SectionReader
-from labelcurve.labelers.rules.sentences import Tokenizer, Tokens
 from labelcurve.labelers.rules.terms import Term, TermFinder
 from labelcurve.labelers.rules.tree import TreeClassifier
 
@@ -37,8 +40,12 @@ class RuleEngine:
         self.label_names = tuple(rules.labels)
         self._tree = TreeClassifier(parser) if parser else None
         self._finder = TermFinder(rules)
-        self._sections = SectionReader(rules.sections)
-        self._tokenizer = Tokenizer(rules, self._finder.choices | self._sections.choices)
+        keywords = dict.fromkeys(SectionSettings.model_fields, ()) | rules.keywords
+        self._headings = HeadingFinder(SectionSettings.model_validate(keywords))
+        phrases = [phrase for _, listed in rules.sections for phrase in listed]
+        self._own_headings = PhraseHeadings(rules) if phrases else None
+        choices = self._finder.choices | choices_of(phrases)
+        self._tokenizer = Tokenizer(dict(rules.lines) | dict(rules.scope), choices)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker process builds its own labeler from the rules."""
@@ -57,15 +64,20 @@ class RuleEngine:
                 deciding[mention.label] = mention
         return tuple(map(deciding.get, self.label_names))
 
-    def mentions(self, text: str) -> list[Mention]:
+    def parse(self, text: str) -> Document:
+        return Document(text, self._headings, self._tokenizer, self._own_headings)
+
+    def mentions(self, text: str | Document) -> list[Mention]:
         """The mentions that count, in order: not the history's, nor those an addendum overrides."""
-        tokens = self._tokenizer.read(text)
+        document = self.parse(text) if isinstance(text, str) else text
+        tokens = document.tokens
         classify = self._tree.classify if self._tree else word_order.classify
-        sentences = self._sections.sentences(tokens)
         found: list[Mention] = []
         # By label: the latest addendum to name it, and the first of its mentions that still count.
         latest: dict[str, tuple[int, int]] = {}
-        for start, end, addendum in sorted(sentences, key=attrgetter("addendum")):
+        kept = (sentence for sentence in document.sentences if sentence.section.kept)
+        for _, _, section, start, end in sorted(kept, key=attrgetter("section.addendum")):
+            addendum = section.addendum
             if terms := self._finder.find(tokens.words, start, end):
                 for term in classify(terms, tokens, start, end):
                     if mention := self._mention(term, tokens):

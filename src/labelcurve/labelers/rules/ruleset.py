@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from labelcurve.corpus.parser.settings import ENGLISH
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.located_yaml import Lines, read_located
 from labelcurve.labelers.rules.schema import CUE_KINDS, Finding, RuleSet
@@ -66,6 +67,8 @@ def _locate(name: str, folder: Path) -> Path:
 
 def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> RuleSet:
     content, lines = read_located(path)
+    if path == BUILT_IN / "english.yaml" and isinstance(content, dict):
+        content |= {"keywords": ENGLISH["sections"], "lines": ENGLISH["lines"]}
     own = _validated(content, lines, path)
     chain = (*chain, path.resolve())
 

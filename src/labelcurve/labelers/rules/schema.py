@@ -7,7 +7,8 @@ from typing import Annotated, Literal, get_args
 from pydantic import AfterValidator, Field
 from ruamel.yaml import YAML
 
-from labelcurve.labelers.rules.phrases import parse_phrase
+from labelcurve.corpus.parser.phrases import parse_phrase
+from labelcurve.corpus.parser.settings import Kind
 from labelcurve.settings import StrictSettings
 from labelcurve.storage import write_text
 
@@ -84,6 +85,7 @@ class RuleSet(StrictSettings):
     hypothesis: Cues = Cues()
     neutral: Phrases = ()
     scope: Scope = Scope()
+    keywords: dict[Kind, tuple[str, ...]] = Field(default_factory=dict)  # as in params' `sections`
     sections: Sections = Sections()
     lines: Lines = Lines()
 

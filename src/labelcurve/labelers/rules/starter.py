@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
+from labelcurve.corpus.parser.words import cut, fold, is_word
 from labelcurve.labelers.rules.ruleset import read_rule_set
-from labelcurve.labelers.rules.words import cut, fold, is_word
 
 _HEAD = """\
 # Rules for this study's labels. The first phrases come from the labels' names: add the words,

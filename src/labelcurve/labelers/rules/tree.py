@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from labelcurve.corpus.parser.sentences import Tokens
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules import word_order
-from labelcurve.labelers.rules.sentences import Tokens
 from labelcurve.labelers.rules.terms import CUE, MENTION, Term
 
 LONGEST_PARSED = 150  # tokens; a longer run of words is no sentence

@@ -13,7 +13,7 @@ from labelcurve.errors import UserError
 from labelcurve.models.terms.logistic import Floats
 from labelcurve.storage import check_format, read_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = "model.json"
 WEIGHTS = "weights.safetensors"
 

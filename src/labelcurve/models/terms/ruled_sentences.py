@@ -1,5 +1,6 @@
 """Reports as bags of sentences, each with its terms and the rules' answers in it."""
 
+import re
 import sys
 from bisect import bisect_right
 from collections import defaultdict
@@ -14,15 +15,12 @@ from scipy.sparse import csr_array
 from labelcurve.corpus.corpus import Flags
 from labelcurve.labelers.labeler import NEGATED, PRESENT, UNCERTAIN
 from labelcurve.labelers.rules.engine import RuleEngine
-from labelcurve.models.terms.vocabulary import (
-    SENTENCE_END,
-    TermSettings,
-    Vocabulary,
-    sentence_terms,
-)
+from labelcurve.models.terms.vocabulary import CLAUSE_END, TermSettings, Vocabulary, text_terms
 
 # From weakest to strongest: of two mentions in a sentence, the stronger one is its answer.
 ANSWERS = (None, NEGATED, UNCERTAIN, PRESENT)
+# The parser reads on past a semicolon, and past the stops of Arabic, Urdu and Hindi.
+_STATEMENT = re.compile("[^;\u061b\u061f\u06d4\u0964]+")
 
 
 class Sentence(NamedTuple):
@@ -31,23 +29,32 @@ class Sentence(NamedTuple):
 
 
 def read_sentences(
-    texts: Iterable[str], labeler: RuleEngine, label_names: Sequence[str], settings: TermSettings
+    texts: Iterable[str],
+    labeler: RuleEngine,
+    label_names: Sequence[str],
+    settings: TermSettings,
+    parsed: bool = True,
 ) -> Iterator[list[Sentence]]:
-    """Each report's distinct sentences: at least one. The rules read the report whole."""
+    """Each report's distinct sentences: at least one. Format 1 had clauses, not `parsed` ones."""
     columns = {name: column for column, name in enumerate(label_names)}
     silent = bytes(len(label_names))
     known_terms: dict[str, tuple[str, ...]] = {}
     for text in texts:
-        ends = [end.start() for end in SENTENCE_END.finditer(text)]
+        document = labeler.parse(text)
+        if parsed:
+            found = [m for s in document.sentences for m in _STATEMENT.finditer(text, *s[:2])]
+            ends, parts = [match.end() for match in found], [match[0] for match in found]
+        else:
+            ends, parts = [end.start() for end in CLAUSE_END.finditer(text)], CLAUSE_END.split(text)
         answers: dict[int, bytearray] = defaultdict(lambda: bytearray(silent))
-        for mention in labeler.mentions(text):
+        for mention in labeler.mentions(document):
             if (column := columns.get(mention.label)) is not None:
                 own = answers[bisect_right(ends, mention.end - 1)]
                 own[column] = max(own[column], ANSWERS.index(mention.status))
         sentences = []
-        for number, part in enumerate(map(str.strip, SENTENCE_END.split(text))):
+        for number, part in enumerate(map(str.strip, parts)):
             if part not in known_terms:
-                known_terms[part] = tuple(sorted(map(sys.intern, sentence_terms(part, settings))))
+                known_terms[part] = tuple(sorted(map(sys.intern, text_terms(part, settings))))
             if part:
                 sentences.append(Sentence(known_terms[part], bytes(answers.get(number, silent))))
         yield list(dict.fromkeys(sentences)) or [Sentence((), silent)]

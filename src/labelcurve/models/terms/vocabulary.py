@@ -20,7 +20,8 @@ PAIRED_LENGTH = 6
 NEGATED = "!"
 
 _STOPS = "!?;\u061b\u061f\u06d4\u0964\u3002"  # with those of Arabic, Urdu, Hindi and CJK
-SENTENCE_END = re.compile(
+# A negation and a pair of stems reach no further. Stored models rely on this very pattern.
+CLAUSE_END = re.compile(
     rf"[{_STOPS}]|\.(?!\d)|(?<!\d)\."
     r"|\n(?=[^\S\n]*(?:[\n*•-]|[A-Z][a-z]))"  # a new paragraph or list item, not a wrapped line
 )
@@ -51,10 +52,10 @@ class TermSettings(StrictSettings):
         return folded
 
 
-def sentence_terms(sentence: str, settings: TermSettings) -> set[str]:
+def _clause_terms(clause: str, settings: TermSettings) -> set[str]:
     terms: set[str] = set()
     mark, previous = "", ""
-    for word in _WORD.findall(_fold(sentence)):
+    for word in _WORD.findall(_fold(clause)):
         if mark and word in settings.negation_ends:
             mark = ""
         terms.update(_stems(word, mark))
@@ -67,9 +68,12 @@ def sentence_terms(sentence: str, settings: TermSettings) -> set[str]:
     return terms
 
 
+def text_terms(text: str, settings: TermSettings) -> set[str]:
+    return set().union(*(_clause_terms(part, settings) for part in CLAUSE_END.split(text) if part))
+
+
 def report_terms(texts: Iterable[str], settings: TermSettings) -> Iterator[set[str]]:
-    for text in texts:
-        yield set().union(*(sentence_terms(part, settings) for part in SENTENCE_END.split(text)))
+    return (text_terms(text, settings) for text in texts)
 
 
 class Vocabulary:

@@ -1,14 +1,13 @@
 """Find where sentences end: at stops, list items and the line breaks that are no wrapping."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from itertools import compress
+from typing import NamedTuple
 
 from labelcurve.corpus.markup import without_markup
-from labelcurve.labelers.rules.phrases import WORD, Vocabulary, Word, parse_phrase
-from labelcurve.labelers.rules.schema import RuleSet
-from labelcurve.labelers.rules.words import NUMBER, cut
+from labelcurve.corpus.parser.phrases import WORD, Vocabulary, Word, parse_phrase
+from labelcurve.corpus.parser.words import NUMBER, cut
 
 _MARKS = frozenset({";", ".", "!", "\n", ":", "?", "¿", ")", "-", ",", NUMBER})
 STOPS = frozenset({".", "!", "\n"})
@@ -16,15 +15,16 @@ _NOTABLE = STOPS | {"?", ")"}
 # In characters. A short line was not broken for lack of room; a full one almost surely was.
 _SHORT_LINE, _FULL_LINE = 45, 62
 _HEADING_WORDS = 6
+_LISTS = ("abbreviations", "never_last", "never_first", "refers_back", "describing", "gap_stops")
 _LIST_MARK = re.compile(r"\d\d?|[a-h]|i{1,3}|iv")  # before a closing bracket
 
 
-@dataclass(frozen=True, slots=True)
-class Tokens:
+class Tokens(NamedTuple):
     text: str
     words: list[Word]
     starts: list[int]
     ends: list[int]
+    stops: list[int]  # the tokens that end a sentence
 
     def quote(self, start: int, end: int) -> str:
         return " ".join(self.text[self.starts[start] : self.ends[end - 1]].split())
@@ -35,15 +35,13 @@ def choices_of(phrases: Iterable[str]) -> frozenset[str]:
 
 
 class Tokenizer:
-    def __init__(self, rules: RuleSet, choices: Iterable[str]) -> None:
-        self._abbreviations = choices_of(rules.lines.abbreviations)
-        self._never_last = choices_of(rules.lines.never_last) | {","}
-        self._never_first = choices_of(rules.lines.never_first)
-        self._refers_back = choices_of(rules.lines.refers_back)
-        self._describing = choices_of(rules.scope.describing) - {NUMBER}
-        gap_stops = choices_of(rules.scope.gap_stops)
-        own = (choices_of(words) for _, words in rules.lines)
-        self._vocabulary = Vocabulary(_MARKS.union(choices, gap_stops, *own), gap_stops)
+    def __init__(self, lists: Mapping[str, Iterable[str]], choices: Iterable[str] = ()) -> None:
+        """`lists` has a rule set's `lines` and, if there is one, its `scope`."""
+        own = [choices_of(lists.get(name, ())) for name in _LISTS]
+        self._abbreviations, never_last, self._never_first, self._refers_back = own[:4]
+        describing, gap_stops = own[4:]
+        self._never_last, self._describing = never_last | {","}, describing - {NUMBER}
+        self._vocabulary = Vocabulary(_MARKS.union(choices, *own), gap_stops)
 
     def read(self, text: str) -> Tokens:
         """Tokens in which a full stop or a line break is left only where a sentence ends."""
@@ -51,7 +49,8 @@ class Tokenizer:
         words = list(map(self._vocabulary.__getitem__, raw))
         starts, ends = edges[0:-1:2], edges[1::2]
         kept, line, last = [True] * len(raw), 0, len(raw) - 1
-        for at in [at for at, word in enumerate(words) if not _NOTABLE.isdisjoint(word)]:
+        notable = [at for at, word in enumerate(words) if not _NOTABLE.isdisjoint(word)]
+        for at in notable:
             word = words[at]
             if "\n" in word:
                 if line < at < last:
@@ -68,10 +67,12 @@ class Tokenizer:
                 kept[at] = len(raw[at + 1]) > 1 and raw[at + 1].istitle()
             elif at < last and not self._refers_back.isdisjoint(words[at + 1]):
                 words[at] = self._vocabulary[";"]
-        if all(kept):
-            return Tokens(text, words, starts, ends)
-        starts, ends = list(compress(starts, kept)), list(compress(ends, kept))
-        return Tokens(text, list(compress(words, kept)), starts, ends)
+        if not all(kept):
+            words = list(compress(words, kept))
+            starts, ends = list(compress(starts, kept)), list(compress(ends, kept))
+            notable = list(range(len(words)))
+        stops = [at for at in notable if not STOPS.isdisjoint(words[at])]
+        return Tokens(text, words, starts, ends, stops)
 
     def _wraps(self, raw: list[str], words: list[Word], line: int, at: int, width: int) -> bool:
         """Whether the sentence goes on after the line break `at`."""

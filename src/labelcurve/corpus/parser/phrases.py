@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from labelcurve.labelers.rules.words import NUMBER, cut, fold, is_word
+from labelcurve.corpus.parser.words import NUMBER, cut, fold, is_word
 
 T = TypeVar("T")
 
@@ -133,9 +133,8 @@ class Matcher(Generic[T]):
             self._forget()
         first = self._first
         matches = []
-        for left in range(start, end):
-            state = first[words[left]]
-            right = left + 1
+        for left in [at for at in range(start, end) if first[words[at]] is not None]:
+            state, right = first[words[left]], left + 1
             while state is not None:
                 for meaning in state.complete:
                     matches.append((left, right, meaning))

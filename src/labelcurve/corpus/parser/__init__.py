@@ -1,0 +1,1 @@
+"""One parser for the markup, sections and sentences of a report."""

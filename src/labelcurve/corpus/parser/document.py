@@ -1,0 +1,179 @@
+"""A report parsed once. Every offset is into its raw text, which is what an expert is shown."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from labelcurve.corpus.markup import offset_map, plain_text
+from labelcurve.corpus.parser.headings import DROPPED, WRAPPED_LINE, Heading, HeadingFinder
+from labelcurve.corpus.parser.sentences import Tokenizer, Tokens
+from labelcurve.corpus.parser.settings import Kind
+
+_NUMBERED = re.compile(r"(?<=[^\W\d_])\s?#?\s?(\d)\s?[:(\n]")
+
+
+class Section(NamedTuple):
+    heading: str  # in lower case; empty for text under no known heading
+    kind: Kind
+    start: int  # the text under the heading is raw[start:end]
+    end: int
+    addendum: int = 0  # 0 in the report itself; a higher number overrides a lower
+
+    @property
+    def kept(self) -> bool:
+        return self.kind not in DROPPED
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    section: Section
+    first: int  # its tokens are those from `first` up to `last`
+    last: int
+
+
+class Document:
+    """Sentences are found on first use. `own_headings` finds those that a rule file adds."""
+
+    def __init__(
+        self,
+        raw: str,
+        finder: HeadingFinder,
+        tokenizer: Tokenizer,
+        own_headings: Callable[[Tokens], Iterable[Heading]] | None = None,
+    ) -> None:
+        self.raw, self._finder, self._tokenizer = raw, finder, tokenizer
+        self._plain = text = "\n".join(map(str.strip, plain_text(raw).splitlines())).strip()
+        own = list(own_headings(self.tokens)) if own_headings else []
+        if own:
+            moved = offset_map(raw, text)
+            own = [Heading(moved(start), moved(end), *rest) for start, end, *rest in own]
+        self._headings = finder.find(text, own) if finder.has_keywords else own
+        self._sections = list(self._divide())  # with offsets into the plain text
+        if finder.as_released and not any(s.kept and s.start < s.end for s in self._sections):
+            self._sections = [part for each in self._sections for part in _after_stop(text, each)]
+
+    @property
+    def text(self) -> str:
+        """What a model reads: the kept sections as paragraphs, then each addendum."""
+        if not self._headings:
+            return plain_text(self.raw).strip()
+        bodies: dict[int, list[str]] = {}
+        for _, kind, start, end, addendum in self._sections:
+            if kind not in DROPPED and start < end:
+                bodies.setdefault(addendum, []).append(self._plain[start:end])
+        return "\n\n".join("ADDENDUM: " * (n > 0) + "\n\n".join(bodies[n]) for n in sorted(bodies))
+
+    @property
+    def sections(self) -> list[Section]:
+        if self._plain == self.raw:
+            return self._sections
+        moved = offset_map(self._plain, self.raw)
+        return [
+            each._replace(start=moved(each.start), end=moved(each.end)) for each in self._sections
+        ]
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return self._tokenizer.read(self.raw)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """Those of every section, kept or not, without their headings and final stops."""
+        _, _, starts, ends, stops = self.tokens
+        sentences = []
+        for section in self.sections:
+            first, end = bisect_left(starts, section.start), bisect_left(starts, section.end)
+            for last in [*stops[bisect_left(stops, first) : bisect_left(stops, end)], end]:
+                if first < last:
+                    sentences.append(Sentence(starts[first], ends[last - 1], section, first, last))
+                first = last + 1
+        return sentences
+
+    def _section(self, name: str, kind: Kind, start: int, end: int, addendum: int = 0) -> Section:
+        body = self._plain[start:end]
+        start += len(body) - len(body.lstrip())
+        return Section(name, kind, start, start + len(body.strip()), addendum)
+
+    def _divide(self) -> Iterator[Section]:
+        text, released = self._plain, self._finder.as_released
+        last = {heading.kind: heading.start for heading in self._headings}
+        stops = [heading.start for heading in self._headings] + [len(text)]
+        filled = {0} if text[: stops[0]].strip() else set()  # the report and addenda with text
+        if filled:
+            yield self._section("", "keep", 0, stops[0])
+        addendum = addenda = 0
+        for heading, stop in zip(self._headings, stops[1:], strict=True):
+            start, end, kind, name = heading
+            # An addendum on top runs to the banner under it or, without one, to the next heading.
+            on_top = 0 not in filled and last.get("banners", -1) < start
+            if kind == "addenda":
+                # Some systems print the newest addendum first.
+                numbered = None if released else _NUMBERED.search(text, start, end + 5)
+                addendum = (numbered and int(numbered[1])) or addenda + 1
+                addenda = max(addenda, addendum)
+            elif kind == "banners" or (
+                on_top and kind != "subheadings" and (released or addendum in filled)
+            ):
+                addendum = 0
+            section = self._section(name, kind, end, stop, addendum)
+            if kind == "addenda" and text.startswith("ADDENDUM ", section.start, section.end):
+                section = self._section(name, kind, section.start + 9, stop, addendum)  # said twice
+            elif kind in DROPPED:
+                if kind == "footers":
+                    end = _found(text, "\n\n" if addendum in filled else "\n", end, stop)
+                elif last.get("findings", -1) > start:
+                    end = stop
+                else:
+                    end = self._end_of_dropped(heading, section, reported=0 in filled)
+                yield self._section(name, kind, heading.end, end)
+                if end >= section.end:
+                    continue
+                section = self._section("", "keep", end, stop, addendum)
+            if section.start < section.end:
+                filled.add(addendum)
+            yield section
+
+    def _end_of_dropped(self, heading: Heading, body: Section, reported: bool) -> int:
+        """Findings that have no heading of their own follow the last section before them."""
+        text, is_last = self._plain, heading is self._headings[-1]
+        end = _found(text, "\n\n", body.start, body.end)
+        if self._finder.has_keywords:
+            end = body.start + _first_passage(text[body.start : end])
+        elif heading.kind == "drop_sentence" and is_last:
+            return heading.end
+        if heading.kind == "drop" and (reported or not is_last or self._finder.as_released):
+            return end
+        # With no heading to end it, a history would swallow the whole report.
+        tokens = self._tokenizer.read(text[heading.start : body.end])
+        stops = [heading.start + tokens.starts[at] for at in tokens.stops]
+        first = body.start
+        if heading.kind == "drop":
+            stops = [at for at in stops if text[at] == "\n"] or stops
+        elif not self._finder.has_keywords:
+            first = heading.end
+        return min([end, *(at + 1 for at in stops if at >= first)])
+
+
+def _first_passage(body: str) -> int:
+    """Its length: up to a short line that is followed by a capital."""
+    lines = body.split("\n")
+    for number, line in enumerate(lines[1:], 1):
+        # The first line shared its width with the heading.
+        if len(lines[number - 1]) + 20 * (number == 1) < WRAPPED_LINE and line[0].isupper():
+            return len("\n".join(lines[:number]))
+    return len(body)
+
+
+def _after_stop(text: str, section: Section) -> list[Section]:
+    """Release 0.1, left with no text, read each dropped section from its first full stop."""
+    end = _found(text, ". ", section.start, section.end)
+    if section.kind != "drop" or end == section.end:
+        return [section]
+    return [section._replace(end=end + 1), Section("", "keep", end + 2, section.end)]
+
+
+def _found(text: str, mark: str, start: int, end: int) -> int:
+    return at if (at := text.find(mark, start, end)) >= 0 else end
