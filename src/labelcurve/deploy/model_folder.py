@@ -18,7 +18,7 @@ from labelcurve.storage import atomic_folder, check_format, file_digest, read_js
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 
