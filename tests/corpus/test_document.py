@@ -146,6 +146,7 @@ def test_a_rule_files_phrases_join_the_keywords(tmp_path, text, expected):
     [
         ("CHIEF COMPLAINT: rib fracture\n\nClear.", True),
         ("PMH:\n\nCough. Rib fracture.", True),
+        ("CHIEF COMPLAINT. Rib fracture.", True),
         ("Hx: fall\nRib fracture.", False),
         ("Exam: rib fracture", False),
         ("Patient: rib fracture\nImpression: same", False),

@@ -49,7 +49,7 @@ class Document:
         own = list(own_headings(self.tokens)) if own_headings else []
         if own:
             moved = offset_map(raw, text)
-            own = [Heading(moved(start), moved(end), *rest) for start, end, *rest in own]
+            own = [Heading(moved(start), moved(end), kind, name) for start, end, kind, name in own]
         self._headings = finder.find(text, own) if finder.has_keywords else own
         self._sections = list(self._divide())  # with offsets into the plain text
         if finder.as_released and not any(s.kept and s.start < s.end for s in self._sections):
@@ -149,7 +149,7 @@ class Document:
         # With no heading to end it, a history would swallow the whole report.
         tokens = self._tokenizer.read(text[heading.start : body.end])
         stops = [heading.start + tokens.starts[at] for at in tokens.stops]
-        first = body.start
+        first = body.end - len(text[body.start : body.end].lstrip(".! \n"))
         if heading.kind == "drop":
             stops = [at for at in stops if text[at] == "\n"] or stops
         elif not self._finder.has_keywords:

@@ -133,8 +133,10 @@ class Matcher(Generic[T]):
             self._forget()
         first = self._first
         matches = []
-        for left in [at for at in range(start, end) if first[words[at]] is not None]:
-            state, right = first[words[left]], left + 1
+        for left in range(start, end):
+            if (state := first[words[left]]) is None:
+                continue
+            right = left + 1
             while state is not None:
                 for meaning in state.complete:
                     matches.append((left, right, meaning))
