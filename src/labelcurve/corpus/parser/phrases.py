@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from labelcurve.labelers.rules.words import NUMBER, cut, fold, is_word
+from labelcurve.corpus.parser.words import NUMBER, cut, fold, is_word
 
 T = TypeVar("T")
 
@@ -134,7 +134,8 @@ class Matcher(Generic[T]):
         first = self._first
         matches = []
         for left in range(start, end):
-            state = first[words[left]]
+            if (state := first[words[left]]) is None:
+                continue
             right = left + 1
             while state is not None:
                 for meaning in state.complete:
