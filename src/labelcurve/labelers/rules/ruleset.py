@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from labelcurve.corpus.parser.settings import ENGLISH
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.located_yaml import Lines, read_located
 from labelcurve.labelers.rules.schema import CUE_KINDS, Finding, RuleSet
@@ -67,6 +68,8 @@ def rule_set_in(folder: Path, name: str) -> Path:
 
 def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> RuleSet:
     content, lines = read_located(path)
+    if path == BUILT_IN / "english.yaml" and isinstance(content, dict):
+        content |= {"keywords": ENGLISH["sections"], "lines": ENGLISH["lines"]}
     own = _validated(content, lines, path)
     chain = (*chain, path.resolve())
 
