@@ -6,12 +6,11 @@ from pathlib import Path
 import openpyxl
 from invented import FINDINGS, invented_rows
 
-from labelcurve.annotation import take_back
-from labelcurve.annotation.hand_out import Request
 from labelcurve.annotation.ledger import Ledger
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.stages import prepare
-from labelcurve.study.labelling import next_batch
+from labelcurve.study import labelling
+from labelcurve.study.labelling import Request, next_batch
 from labelcurve.study.study import Study
 
 LABELS = list(FINDINGS)
@@ -44,18 +43,17 @@ def make_study(pool=POOL, folds=1, labelled=LABELLED):
 
 def hand_out(count=10, name="batch.xlsx", purpose="train", **options):
     """Run `next`, and return the worksheet's rows."""
-    next_batch(
-        Study.open(), Request(ReportFile(path="pool.csv"), count, Path(name), purpose, **options)
-    )
+    pool = ReportFile(path="pool.csv") if purpose in ("train", "test") else None
+    next_batch(Study.open(), Request(pool, count, Path(name), purpose, **options))
     return sheet_rows(name) if name.endswith(".xlsx") else None
 
 
 def add_labels(path, **options):
-    return take_back.add_labels(Ledger(Path.cwd()), path, **options)
+    return labelling.add_labels(Study.open(), path, **options)
 
 
 def read_ledger():
-    return Ledger(Path.cwd()).batches()
+    return Ledger(Path.cwd()).read()[0]
 
 
 def sheet_rows(path):

@@ -4,12 +4,14 @@ import os
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
+FINDINGS = Path("findings.yaml")
 INPUTS = Path("inputs")
 BATCH_TEXTS = INPUTS / "batches"
 LEDGER = Path("ledger")
 METRICS = Path("metrics")
 PLOTS = Path("plots")
 LOCAL = Path(".labelcurve")  # checkpoints, logs and run records: in neither git nor DVC
+LEDGER_COPY = LOCAL / "ledger"
 
 OPENI = Path("data/raw/NLMCXR_reports.tgz")
 CORPUS = Path("data/prepared/corpus.jsonl")
@@ -20,6 +22,7 @@ RULES = Path("data/rules")
 CROSSFIT = Path("data/crossfit")
 FINAL = Path("data/final")
 AUDIT = METRICS / "audit.json"
+SPLIT_RECORD = METRICS / "split.json"
 FORECAST = METRICS / "forecast.json"
 
 

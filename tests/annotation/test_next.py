@@ -21,7 +21,6 @@ from batches import (
 
 from labelcurve import layout
 from labelcurve.annotation import hand_out as rounds
-from labelcurve.annotation.hand_out import Request
 from labelcurve.annotation.ledger import Ledger
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
@@ -29,7 +28,7 @@ from labelcurve.errors import UserError
 from labelcurve.models import linear
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.stages import prepare
-from labelcurve.study.labelling import next_batch, pool_file
+from labelcurve.study.labelling import Request, next_batch, pool_file
 from labelcurve.study.study import Study
 
 

@@ -7,9 +7,6 @@ from invented import invented_rows
 from tiny_bert import TINY_BERT_PARAMS, make_tiny_bert
 
 from labelcurve import layout
-from labelcurve.annotation.hand_out import Request
-from labelcurve.annotation.ledger import Ledger
-from labelcurve.annotation.take_back import add_labels
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.errors import UserError
 from labelcurve.readers.source_settings import ReportFile, Source
@@ -17,7 +14,7 @@ from labelcurve.runner import plain_dvc
 from labelcurve.runner.run import run_study
 from labelcurve.stages import plan, prepare, rules, sample, train
 from labelcurve.storage import read_json
-from labelcurve.study.labelling import next_batch, pool_file
+from labelcurve.study.labelling import Request, add_labels, next_batch, pool_file
 from labelcurve.study.scaffold import init_study
 from labelcurve.study.study import Study
 from studies import Terminal
@@ -48,7 +45,7 @@ def test_two_studies_are_open_at_once_from_any_folder(tmp_path, monkeypatch):
         train.main(study, model, "p100")
         sheet = study / "batch.xlsx"
         next_batch(study, Request(pool_file(study, None), count, sheet))
-        add_labels(Ledger(study.root), write_sheet(sheet, answered(sheet_rows(sheet))))
+        add_labels(study, write_sheet(sheet, answered(sheet_rows(sheet))))
         prepare.main(study)
         assert len(Corpus.load(study / layout.ADDED)) == count
         stored = (file for file in (study / "data").rglob("*") if file.is_file())

@@ -1,171 +1,110 @@
-"""`labelcurve next`: from a pool to a batch in the ledger and a file to hand over."""
+"""Record chosen reports as a batch, and write the file that a reader fills in."""
 
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rich.console import Console
-
 from labelcurve import layout
-from labelcurve.annotation.eligible import Known, names_patient
-from labelcurve.annotation.label_studio import labelling_config, write_tasks
-from labelcurve.annotation.ledger import Batch, Ledger, Purpose
-from labelcurve.annotation.picking import RANDOM_SHARE, draw_at_random, pick
-from labelcurve.annotation.worksheet import write_worksheet
-from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.annotation.label_studio import labelling_config, tasks
+from labelcurve.annotation.labels import Labels
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.records import Batch, Purpose
+from labelcurve.annotation.rereading import answers_given
+from labelcurve.annotation.sheets import Handout
+from labelcurve.annotation.worksheet import csv_worksheet, excel_worksheet
+from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted
-from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.errors import UserError
-from labelcurve.experiments.cross_fitting import fit_on_all
-from labelcurve.experiments.dataset import Dataset
-from labelcurve.experiments.recipe import Recipe
-from labelcurve.readers.source_settings import ReportFile
-from labelcurve.readers.tables.files import existing
-from labelcurve.readers.unlabelled import read_cleaned
-from labelcurve.storage import atomic_file, write_text
+from labelcurve.storage import atomic_file
+
+WRITERS = {".xlsx": excel_worksheet, ".csv": csv_worksheet, ".json": tasks}
+NOTES = {
+    "test": "Once its labels are added, the next run trains the whole grid again.",
+    "second-read": "Give it to someone who has not read these reports. If their answers change a "
+    "label, the next run trains the whole grid again.",
+}
 
 
-@dataclass(frozen=True)
-class Request:
-    pool: ReportFile
-    count: int
-    output: Path
-    purpose: Purpose = "train"
-    random_share: float = RANDOM_SHARE
+def check_output(output: Path, ledger: Ledger) -> None:
+    if output.suffix.lower() not in WRITERS:
+        raise UserError(f"{output}: end the name with .xlsx or .csv, or .json for Label Studio.")
+    if output.resolve().is_relative_to(ledger.folder):
+        raise UserError(
+            f"{output}: {layout.LEDGER}/ goes to git, and this file holds patient text."
+        )
+    if output.exists():
+        raise UserError(f"{output} exists, and may hold someone's work. Choose another name.")
 
 
 def hand_out(
-    request: Request, ledger: Ledger, dataset: Dataset, recipe: Recipe, sections: SectionSettings
+    ledger: Ledger, labels: Labels, reports: Sequence[Report], purpose: Purpose, output: Path
 ) -> list[str]:
-    """Choose the reports, record them in the ledger, write their file, and say what was done."""
-    pool, output, label_names = request.pool, request.output, dataset.corpus.label_names
-    existing(pool.path)
-    with ledger.locked():  # throughout, or two at once would choose the same reports
-        _check_output(output, label_names)
-        earlier = ledger.batches()
-        reports = _choose(request, ledger, dataset, recipe, sections)
-        if not reports:
-            patient = "already seen" if request.purpose == "test" else "who tests"
-            raise UserError(
-                f"{pool.path} has no report left for a batch: each is empty, labelled, out in a "
-                f"batch, or of a patient {patient}. Name a file of other reports."
-            )
-        batch = _hand_over(ledger, reports, label_names, request.purpose, output)
-    warnings = _patient_warning(dataset.corpus, reports, pool) + _git_warning(output)
-    warnings += [_still_out(each) for each in earlier if _unanswered(each)]
-    return _summary(batch, request.count, output) + warnings
-
-
-def _choose(
-    request: Request, ledger: Ledger, dataset: Dataset, recipe: Recipe, sections: SectionSettings
-) -> list[Report]:
-    earlier = ledger.batches()
-    sent = [report for batch in earlier for report in ledger.reports_of(batch)]
-    testing = {*dataset.tested.patients, *(r.patient for r in sent if r.given_split == "test")}
-    cleaned = (replace(report, text=clean(report.raw, sections)) for report in sent)
-    known = Known([*dataset.corpus.reports, *cleaned], testing)
-    batches, salt = _with_progress(read_cleaned(request.pool, sections)), f"batch {len(earlier)}"
-    if request.purpose == "test":
-        return draw_at_random(known.for_test(batches), request.count, salt)
-    unread = known.for_training(batches)
-    if request.random_share == 1:
-        return draw_at_random(unread, request.count, salt)
-    # From the ledger, so that labels added since the last run count.
-    added, _ = ledger.labelled(dataset.corpus.label_names, sections)
-    labelled, unlabelled = dataset.outside_every_test(added)
-    model = fit_on_all(recipe, labelled, unlabelled)
-    return pick(unread, model.predict, labelled, request.count, salt, request.random_share)
-
-
-def _config_path(output: Path) -> Path | None:
-    return output.with_suffix(".xml") if output.suffix.lower() == ".json" else None
-
-
-def _check_output(output: Path, label_names: Sequence[str]) -> None:
-    """Our own config may be there already, left by a `next` that was killed."""
-    if output.suffix.lower() not in (".xlsx", ".json"):
-        raise UserError(f"{output}: end the name with .xlsx for Excel or .json for Label Studio.")
-    config = _config_path(output)
-    if (
-        config
-        and config.is_file()
-        and config.read_bytes() == labelling_config(label_names).encode()
-    ):
-        config = None
-    for path in filter(None, (output, config)):
-        if path.exists():
-            raise UserError(f"{path} exists, and may hold someone's work. Choose another name.")
-
-
-def _with_progress(batches: Iterator[list[Report]]) -> Iterator[list[Report]]:
-    read = 0
-    with Console(stderr=True).status("Reading the pool") as status:
-        for batch in batches:
-            yield batch
-            read += len(batch)
-            status.update(f"Read {read:,} reports")
-
-
-def _hand_over(
-    ledger: Ledger,
-    reports: Sequence[Report],
-    label_names: Sequence[str],
-    purpose: Purpose,
-    output: Path,
-) -> Batch:
     """The file appears last: one that the ledger does not know could be filled but never added."""
     with ExitStack() as undo:
-        with atomic_file(output) as partial:
-            if config := _config_path(output):
-                write_tasks(partial, reports)
-            else:
-                write_worksheet(partial, reports, label_names)
-            _check_output(output, label_names)  # again: picking may have taken minutes
-            batch = ledger.open_batch(reports, label_names, purpose)
-            undo.callback((ledger.root / batch.path).unlink)
-            if config:
-                write_text(config, labelling_config(label_names))
+        batch = ledger.open_batch(reports, list(labels.findings), purpose)
+        undo.callback((ledger.folder / f"{batch.name}.json").unlink)
+        lines = write_batch(ledger, labels, batch, output)
         undo.pop_all()
-    return batch
+    return lines + list(filter(None, (_still_out(labels, each) for each in labels.batches)))
 
 
-def _summary(batch: Batch, asked: int, output: Path) -> list[str]:
-    count = len(batch.reports)
-    drawn = sum(entry.chosen == "random" for entry in batch.reports.values())
+def write_batch(ledger: Ledger, labels: Labels, batch: Batch, output: Path) -> list[str]:
+    """Write an empty sheet for any batch, with today's findings, and say what to do with it."""
+    reports = ledger.reports_of(batch)
+    given = [answers_given(labels, each) for each in reports if batch.purpose == "adjudication"]
+    handout, ending = Handout(batch, reports, labels.findings, given), output.suffix.lower()
+    check_output(output, ledger)  # again: picking may have taken minutes
+    drawn = sum(report.chosen == "random" for report in reports)
     lines = [
-        f"Wrote {output}: batch {batch.number} ({batch.purpose}), {counted(count, 'report')}, "
-        f"{count - drawn} picked and {drawn} drawn at random. It holds patient text."
+        f"Wrote {output}: batch {batch.number} ({batch.purpose}), {counted(len(reports), 'report')}"
+        + f", {len(reports) - drawn} picked and {drawn} drawn at random" * (not given)
+        + ". It holds patient text."
     ]
-    if count < asked:
-        lines.append(f"That is fewer than {asked}: the pool has no more that a batch may hold.")
-    if config := _config_path(output):
-        lines.append(f"In Label Studio, paste {config} as the labelling setup and import {output}.")
-    returned = "EXPORT" if config else output
-    return [*lines, f"When labels are back, run `labelcurve add {returned}`."]
+    try:
+        if ending == ".json":
+            config = _write_config(output.with_suffix(".xml"), labelling_config(handout))
+            lines.append(
+                f"In Label Studio, paste {config} as the labelling setup; import {output}."
+            )
+        with atomic_file(output) as partial:
+            partial.write_bytes(WRITERS[ending](handout))
+    except OSError as error:
+        raise UserError(f"{output} could not be written: {error.strerror or error}.") from error
+    command = f"add {'EXPORT' if ending == '.json' else output}" + " --reader NAME" * batch.rereads
+    lines += [NOTES.get(batch.purpose, ""), f"When labels are back, run `labelcurve {command}`."]
+    return [*filter(None, lines), *_git_warning(output)]
 
 
-def _unanswered(batch: Batch) -> int:
-    return sum(not entry.labels for entry in batch.reports.values())
+def _write_config(path: Path, content: bytes) -> Path:
+    """Our own may be there already, left by a `next` that was killed."""
+    if path.exists() and path.read_bytes() != content:
+        raise UserError(f"{path} exists, and may hold someone's work. Choose another name.")
+    with atomic_file(path) as partial:
+        partial.write_bytes(content)
+    return path
 
 
-def _still_out(batch: Batch) -> str:
-    return (
-        f"Batch {batch.number} still has {counted(_unanswered(batch), 'report')} without an "
-        "answer, which no other batch will hold."
+def batch_called(batches: Sequence[Batch], name: str) -> Batch:
+    """By its number or, where two clones gave out that number, by its file's name."""
+    found = [b for b in batches if name.removesuffix(".json") in (b.name, str(b.number), b.tag)]
+    if len(found) != 1:
+        choices = ", ".join(batch.name for batch in found or batches) or "none yet"
+        raise UserError(f"--batch {name} names {len(found) or 'no'} batches. There are: {choices}.")
+    return found[0]
+
+
+def _still_out(labels: Labels, batch: Batch) -> str:
+    def answered(key: str) -> bool:
+        given = (a for name in labels.findings for a in labels.answers.get((key, name), ()))
+        return any(answer.batch == batch.name or not batch.rereads for answer in given)
+
+    unanswered = sum(not answered(key) for key in batch.reports)
+    return bool(unanswered) * (
+        f"Batch {batch.number} still has {counted(unanswered, 'report')} without an answer, which "
+        f"no other batch will hold. `labelcurve next --batch {batch.number}` rewrites its sheet."
     )
-
-
-def _patient_warning(corpus: Corpus, reports: Sequence[Report], pool: ReportFile) -> list[str]:
-    if any(map(names_patient, corpus.reports)) == any(map(names_patient, reports)):
-        return []
-    return [
-        f"Warning: of the study and {pool.path}, only one names its patients, so training and test "
-        "may come to share some. If they can, delete this batch's files here and in ledger/, and "
-        "name the patient column in both (--patient)."
-    ]
 
 
 def _git_warning(output: Path) -> list[str]:

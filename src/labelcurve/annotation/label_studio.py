@@ -1,63 +1,111 @@
 """Tasks and a labelling config for Label Studio, and its JSON, JSON-MIN and CSV exports."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from labelcurve.annotation.returned import ID, KEY, TEXT, ReturnedRow, ledger_key, shown_key
-from labelcurve.corpus.corpus import Report
+from labelcurve.annotation.sheets import GIVEN, ID, KEY, TEXT, Handout, ReturnedRow
+from labelcurve.corpus.findings import NO, UNSURE, YES, Findings
 from labelcurve.corpus.names import label_name
 from labelcurve.readers.faults import Faults
-from labelcurve.readers.labels.cells import Cell
 from labelcurve.readers.tables.table import Table
-from labelcurve.readers.tools.label_studio import MALFORMED, annotations_in
-from labelcurve.storage import write_json
+from labelcurve.readers.tools.label_studio import MALFORMED, annotations_in, readers_in
 
 CHOICES = "ticked_labels"
+ASKED = "findings_asked"  # a finding that a task did not offer is unread, not absent
 NONE = "none of these"  # tells a report with no finding from one that nobody read
 
 
-def write_tasks(path: Path, reports: Sequence[Report]) -> None:
+def tasks(handout: Handout) -> bytes:
     """Label Studio numbers tasks anew, so our key travels inside `data`."""
-    write_json(path, [{"data": {KEY: shown_key(r), ID: r.id, TEXT: r.raw}} for r in reports])
+    columns, asked = handout.columns(), " ".join(handout.findings)
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return json.dumps([{"data": row | {ASKED: asked}} for row in rows], indent=2).encode()
 
 
-def labelling_config(label_names: Sequence[str]) -> str:
-    view = Element("View")
+def labelling_config(handout: Handout) -> bytes:
+    view, findings = Element("View"), handout.findings
+
+    def say(text: str, size: int = 4) -> None:
+        SubElement(
+            view, "Header", value=text.replace("$", "\N{FULLWIDTH DOLLAR SIGN}"), size=str(size)
+        )
+
+    def ask(name: str, choices: Sequence[str], how_many: str) -> None:
+        question = SubElement(
+            view, "Choices", name=name, toName="report", choice=how_many, required="true"
+        )
+        for choice in choices:
+            SubElement(question, "Choice", value=choice)
+
     SubElement(view, "Text", name="report", value=f"${TEXT}")
-    SubElement(view, "Header", value=f"Tick every label that applies, or '{NONE}'. Skip if unsure.")
-    choices = SubElement(
-        view, "Choices", name=CHOICES, toName="report", choice="multiple", required="true"
-    )
-    for name in [*label_names, NONE]:
-        SubElement(choices, "Choice", value=name)
+    if handout.given:
+        SubElement(view, "Text", name="given", value=f"${GIVEN}")
+    if ticked := [name for name, finding in findings.items() if not finding.choices]:
+        say(f"Tick every label that applies, or '{NONE}'. Skip if unsure.")
+        for name in filter(lambda name: findings[name].description, ticked):
+            say(f"{name}: {findings[name].description}", size=6)
+        ask(CHOICES, [*ticked, NONE], "multiple")
+    for name in filter(lambda name: findings[name].choices, findings):
+        say(": ".join(filter(None, [name, findings[name].description])))
+        ask(_question(name), [*findings[name].choices, UNSURE], "single")
     indent(view)
-    return tostring(view, encoding="unicode") + "\n"
+    return (tostring(view, encoding="unicode") + "\n").encode()
+
+
+def _question(name: str) -> str:
+    return f"choice_of_{name}"
 
 
 def is_export(table: Table) -> bool:
-    return not {CHOICES, f"{CHOICES}.choices", f"data.{KEY}"}.isdisjoint(table.columns)
+    ours = {CHOICES, f"{CHOICES}.choices", f"data.{KEY}", ASKED}
+    return not ours.isdisjoint(table.columns)
 
 
-def read_export(table: Table, label_names: Sequence[str], faults: Faults) -> Iterator[ReturnedRow]:
-    key = table.column(f"data.{KEY}" if f"data.{KEY}" in table.columns else KEY)
+def read_export(
+    table: Table, where: str, findings: Findings, faults: Faults
+) -> Iterator[ReturnedRow]:
+    prefix = "data." * (f"data.{KEY}" in table.columns)
+    key, questions = table.column(prefix + KEY), [CHOICES, *map(_question, findings)]
+    unknown: set[str] = set()
     for number, cells in table.rows(faults):
         row = dict(zip(table.columns, cells, strict=True))
-        task = row.get("id", "")
-        place = f"{table.path}, " + (f"task {task}" if task.isdecimal() else f"row {number}")
+        task, asked = row.get("id", ""), row.get(prefix + ASKED, "").split()
+        place = f"{where}, " + (f"task {task}" if task.isdecimal() else f"row {number}")
         try:
-            annotations = [each.get(CHOICES) for each in annotations_in(row, [CHOICES])]
+            annotations = list(zip(annotations_in(row, questions), readers_in(row), strict=True))
         except MALFORMED:
             faults.add(f"{place}: not an annotation as Label Studio writes it. Export it again.")
             continue
-        for ticks in (set(map(label_name, chosen)) for chosen in annotations if chosen):
-            if ticks == {label_name(NONE)}:
-                ticks = set()
-            elif label_name(NONE) in ticks:
-                faults.add(f"{place}: '{NONE}' is ticked together with a label. Untick one.")
+        for chosen, (reader, seconds) in annotations:
+            unknown.update(set(chosen) - set(questions))
+            try:
+                values = _values(chosen, findings, asked)
+            except ValueError as error:
+                faults.add(f"{place}: {error}")
                 continue
-            elif not ticks.issubset(label_names):
-                faults.add(f"{place}: a choice is no label of this study. Use the batch's config.")
-                continue
-            ticked = dict.fromkeys(sorted(ticks), Cell.POSITIVE)
-            yield ReturnedRow(place, ledger_key(cells[key]), "", ticked, others_absent=True)
+            id, rest = row.get(prefix + ID, ""), bool(chosen.get(CHOICES)) and not asked
+            yield ReturnedRow(place, cells[key], values, id, "", rest, reader, seconds)
+    if unknown:
+        names = ", ".join(sorted(unknown))
+        faults.notes.append(f"Warning: {where} has answers that were not taken, under {names}.")
+
+
+def _values(
+    chosen: Mapping[str, Sequence[str]], findings: Findings, asked: Sequence[str]
+) -> dict[str, str | None]:
+    values: dict[str, str | None] = {}
+    yes_or_no = {name for name, finding in findings.items() if not finding.choices}
+    if ticks := set(map(label_name, chosen.get(CHOICES, ()))):
+        if label_name(NONE) in ticks and len(ticks) > 1:
+            raise ValueError(f"'{NONE}' is ticked together with a label. Untick one.")
+        if not ticks <= {*yes_or_no, label_name(NONE)}:
+            raise ValueError("a choice is no label of this study. Use the batch's config.")
+        values |= {name: NO for name in asked if name in yes_or_no}
+        values |= dict.fromkeys(sorted(ticks & yes_or_no), YES)
+    for name, finding in findings.items():
+        for choice in chosen.get(_question(name), ()):
+            values[name] = finding.choice(choice)
+            if values[name] is None and choice != UNSURE:
+                raise ValueError(f"{name} has no such choice. Use the batch's config.")
+    return values

@@ -1,6 +1,7 @@
 """Choose the reports that are most worth an expert's time. docs/labelling.md gives the method."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
 from labelcurve.corpus.corpus import Corpus, Report, Rows
+from labelcurve.corpus.names import label_name
 from labelcurve.corpus.split import patient_positions
 from labelcurve.models.classifier import Predict
 
@@ -26,15 +28,17 @@ def fingerprint(text: str) -> bytes:
     return hashlib.blake2b(" ".join(text.casefold().split()).encode(), digest_size=8).digest()
 
 
-def new_texts(batches: Batches, known: Iterable[str]) -> Iterator[list[Report]]:
-    """The first report of each text that is neither empty nor `known`."""
+def new_texts(
+    batches: Batches, known: Iterable[str], copies: Counter[bytes]
+) -> Iterator[list[Report]]:
+    """The first report of each text that is neither empty nor `known`. `copies` counts them all."""
     seen = {fingerprint(""), *map(fingerprint, known)}
     for batch in batches:
         fresh = []
         for report in batch:
             if (mark := fingerprint(report.text)) not in seen:
-                seen.add(mark)
-                fresh.append(report)
+                copies[mark] += 1
+                fresh += [report] * (copies[mark] == 1)
         yield fresh
 
 
@@ -84,7 +88,7 @@ def pick_unread(
     reports: Sequence[Report], predict: Predict, labelled: Corpus, count: int, salt: str
 ) -> list[Report]:
     """`pick` from those of `reports` whose text is not labelled yet."""
-    return pick(new_texts([reports], labelled.texts), predict, labelled, count, salt)
+    return pick(new_texts([reports], labelled.texts, Counter()), predict, labelled, count, salt)
 
 
 def _worth(texts: Sequence[str], predict: Predict, labelled: Corpus) -> Worth:
@@ -97,7 +101,7 @@ def _worth(texts: Sequence[str], predict: Predict, labelled: Corpus) -> Worth:
     folded = [text.casefold() for text in texts]
     named = np.ones(chance.shape, dtype=bool)
     for column, name in enumerate(labelled.label_names):
-        for word in name.casefold().split("_"):
+        for word in label_name(name).split("_"):
             named[:, column] &= [word[:STEM] in text for text in folded]
     bonus = named / (1 + labelled.labels.sum(axis=0))
     return (2 * np.sqrt(chance * (1 - chance)) + bonus).astype(np.float32)

@@ -1,12 +1,11 @@
-"""The Excel worksheet that experts fill in: a row a report and a drop-down a label."""
+"""The worksheet that experts fill in: a row a report and a column a finding."""
 
+import csv
+import io
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import islice
-from pathlib import Path
+from collections.abc import Sequence
 
 from openpyxl import Workbook
 from openpyxl.comments import Comment
@@ -15,20 +14,18 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from labelcurve.annotation.returned import ID, KEY, TEXT, ReturnedRow, ledger_key, shown_key
-from labelcurve.corpus.corpus import Report
-from labelcurve.errors import UserError
-from labelcurve.readers.faults import Faults
-from labelcurve.readers.labels.cells import Cell, read_cell
-from labelcurve.readers.tables.grids import RawCells, grids_in
-from labelcurve.readers.tables.table import HEADER_WITHIN, Row, Table, column_key
+from labelcurve.annotation.sheets import CONTINUED, GIVEN, KEY, OTHERS, TEXT, Handout
+from labelcurve.corpus.csv_cells import as_text
+from labelcurve.corpus.findings import UNSURE, YES, Finding
 
-OTHERS = "all_others_absent"
-CONTINUED = "[Too long for one row: read it whole on the sheet 'long reports'.]"
+ADJUDICATING = (
+    f"Readers disagree on the findings named under {GIVEN}. Answer those: your answer decides."
+)
 INSTRUCTIONS = (
-    "Read each report on the sheet 'reports', and choose yes, no or unsure under each label.",
+    "Read each report on the sheet 'reports', and choose an answer under each finding.",
     f"To save time, mark only the yes and unsure cells, and then choose yes under {OTHERS}. "
-    "For a report with none of the labels, that one cell is enough.",
+    "For a report with none of the labels, that one cell is enough. "
+    "A finding with its own list of choices always needs one.",
     "Otherwise an empty cell means not yet read. It never counts as no.",
     "Work from the top down and skip no report for being hard: choose unsure.",
     "You may stop, send the file back, and finish it later.",
@@ -46,32 +43,53 @@ _BORDER = Border(_THIN, _THIN, _THIN, _THIN)
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 
-def write_worksheet(path: Path, reports: Sequence[Report], label_names: Sequence[str]) -> None:
-    book = Workbook()
+def csv_worksheet(handout: Handout) -> bytes:
+    columns, text = handout.columns(), io.StringIO()
+    rows = zip(*columns.values(), strict=True)
+    blanks = [""] * len(handout.findings)
+    writer = csv.writer(text)
+    writer.writerows([[*columns, *handout.findings], *([*map(as_text, r), *blanks] for r in rows)])
+    content = text.getvalue()  # Excel reads it as UTF-8 only after a byte-order mark
+    return content.encode("ascii" if content.isascii() else "utf-8-sig", errors="replace")
+
+
+def excel_worksheet(handout: Handout) -> bytes:
+    book, findings, shown = Workbook(), handout.findings, handout.columns()
     sheet = book.worksheets[0]
     sheet.title = "reports"
-    answers = [*label_names, OTHERS]
-    _add_header(sheet, [KEY, ID, TEXT, *answers], [12, 12, TEXT_WIDTH, *[7] * len(answers)])
-    for cell in sheet[1][3:]:  # upright, so that many labels fit beside the text
+    shortcut = not handout.given and not all(each.choices for each in findings.values())
+    answers = [*findings, *[OTHERS] * shortcut]
+    widths = [12, 12, TEXT_WIDTH, 36][: len(shown)]
+    widths += [min(30, 1 + max(map(len, (*each.values, UNSURE)))) for each in findings.values()]
+    _add_header(sheet, [*shown, *answers], widths + [7] * shortcut)
+    for cell in sheet[1][len(shown) :]:  # upright, so that many findings fit beside the text
         cell.alignment = Alignment(text_rotation=90, horizontal="center", wrap_text=True)
     sheet.row_dimensions[1].height = min(200, 30 + 6 * max(map(len, answers)))
     long_reports = []
-    for row, report in enumerate(reports, 2):
-        text, *more = parts = _parts(report.raw)
+    for row, cells in enumerate(zip(*shown.values(), strict=True), 2):
+        values = dict(zip(shown, cells, strict=True))
+        values[TEXT], *more = parts = _parts(values[TEXT])
         if more:
-            long_reports += [[shown_key(report), part] for part in parts]
-            text = f"{CONTINUED}\n{text}"
-        _write_row(sheet, row, [shown_key(report), report.id, text, *[""] * len(answers)], text)
-    last_row, last = len(reports) + 1, get_column_letter(3 + len(answers))
-    _add_drop_down(sheet, f"D2:{get_column_letter(2 + len(answers))}{last_row}", "yes,no,unsure")
-    _add_drop_down(sheet, f"{last}2:{last}{last_row}", "yes")
-    sheet["C1"].comment = Comment("\n\n".join(INSTRUCTIONS[:3]), "labelcurve", 220, 420)
+            long_reports += [[values[KEY], part] for part in parts]
+            values[TEXT] = f"{CONTINUED}\n{values[TEXT]}"
+        tallest = max(
+            values[TEXT], values.get(GIVEN, "").replace("\n", "\n\n"), key=_height_in_lines
+        )
+        _write_row(sheet, row, [*values.values(), *[""] * len(answers)], tallest)
+    last_row = len(handout.reports) + 1
+    for column, name in enumerate(answers, len(shown) + 1):
+        _add_drop_down(sheet, column, last_row, findings.get(name))
+    how = [ADJUDICATING, *INSTRUCTIONS[4:]] if handout.given else INSTRUCTIONS
+    sheet["C1"].comment = Comment("\n\n".join(how[:3]), "labelcurve", 220, 420)
     sheet.freeze_panes = "D2"
-    sheet.auto_filter.ref = f"A1:{last}{last_row}"
-    _add_text_sheet(book, "instructions", ["how to label"], [[line] for line in INSTRUCTIONS])
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(shown) + len(answers))}{last_row}"
+    _add_text_sheet(book, "instructions", ["how to label"], [[line] for line in how])
+    if described := [[n, each.description] for n, each in findings.items() if each.description]:
+        _add_text_sheet(book, "findings", ["finding", "description"], described)
     if long_reports:
         _add_text_sheet(book, "long reports", ["key", "the report, in parts"], long_reports)
-    book.save(path)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
 
 
 def _height_in_lines(text: str) -> int:
@@ -100,7 +118,9 @@ def _write_row(sheet: Worksheet, row: int, values: Sequence[str], tallest: str) 
             cell.value = _NOT_IN_XML.sub(" ", value)
             cell.data_type = "s"  # or text that starts with = would be stored as a formula
             cell.quotePrefix = True  # and it stays text when someone edits the cell
-    sheet.row_dimensions[row].height = LINE_HEIGHT * max(3, _height_in_lines(tallest))
+    sheet.row_dimensions[row].height = LINE_HEIGHT * min(
+        max(3, _height_in_lines(tallest)), MAX_LINES + 1
+    )
 
 
 def _add_header(sheet: Worksheet, names: Sequence[str], widths: Sequence[int]) -> None:
@@ -114,10 +134,23 @@ def _add_header(sheet: Worksheet, names: Sequence[str], widths: Sequence[int]) -
     sheet.page_setup.fitToPage, sheet.page_setup.fitToHeight = True, 0
 
 
-def _add_drop_down(sheet: Worksheet, cells: str, choices: str) -> None:
-    rule = DataValidation("list", f'"{choices}"', allow_blank=True, showErrorMessage=True)
+def _add_drop_down(sheet: Worksheet, column: int, last_row: int, finding: Finding | None) -> None:
+    """The description shows on the header, and beside whichever of these cells is selected."""
+    letter = get_column_letter(column)
+    listed = f'"{",".join((*finding.values, UNSURE)) if finding else YES}"'
+    if finding and finding.choices:  # a list in a formula holds no comma and 255 characters
+        book = sheet.parent
+        lists = book["choices"] if "choices" in book else book.create_sheet("choices")
+        lists.sheet_state = "hidden"
+        for row, choice in enumerate((*finding.choices, UNSURE), 1):
+            lists.cell(row, column, _NOT_IN_XML.sub(" ", choice)).data_type = "s"
+        listed = f"choices!${letter}$1:${letter}${len(finding.choices) + 1}"
+    rule = DataValidation("list", listed, allow_blank=True, showErrorMessage=True)
     rule.error = "Choose from the list, or leave the cell empty. See the sheet 'instructions'."
-    rule.add(cells)
+    if finding and (description := _NOT_IN_XML.sub(" ", finding.description)):
+        rule.prompt, rule.showInputMessage = textwrap.shorten(description, 255), True
+        sheet.cell(1, column).comment = Comment(description, "labelcurve", 120, 320)
+    rule.add(f"{letter}2:{letter}{last_row}")
     sheet.add_data_validation(rule)
 
 
@@ -126,47 +159,3 @@ def _add_text_sheet(book: Workbook, title: str, header: list[str], rows: list[li
     _add_header(sheet, header, [20, TEXT_WIDTH][-len(header) :])
     for row, values in enumerate(rows, 2):
         _write_row(sheet, row, values, values[-1])
-
-
-def answer_sheets(path: Path, label_names: Sequence[str]) -> list[Table]:
-    """Each sheet of a workbook with keys and labels: experts copy theirs, or share out its rows."""
-    sheets, labels = [], set(map(column_key, label_names))
-    for grid in grids_in(path):
-        if not grid.sheet or grid.hidden:
-            continue
-        for top, header in enumerate(islice(grid.cells(False), HEADER_WITHIN), 1):
-            names = set(map(column_key, header))
-            if column_key(KEY) in names and names & labels:
-                rows = partial(_rows_below, grid, top, header)
-                sheets.append(Table(path, grid.kind, tuple(header), rows))
-                break
-    return sheets
-
-
-def _rows_below(grid: RawCells, top: int, header: list[str], _: Faults) -> Iterator[Row]:
-    """A cell beyond the header is a note in the margin: unlike in CSV, it has shifted nothing."""
-    for number, cells in enumerate(islice(grid.cells(True), top, None), top + 1):
-        if (row := (cells + [""] * len(header))[: len(header)]) != header:
-            yield Row(number, row)
-
-
-def read_worksheet(
-    table: Table, where: str, label_names: Sequence[str], faults: Faults
-) -> Iterator[ReturnedRow]:
-    key, text, others = table.column(KEY), table.find(TEXT), table.find(OTHERS)
-    columns = {name: at for name in label_names if (at := table.find(name)) is not None}
-    if not columns:
-        raise UserError(f"{table.path} has no column for any label. {table.listing()}")
-    for number, row in table.rows(faults):
-        place = f"{where}, row {number}"
-        cells: dict[str, Cell] = {}
-        for name, at in [*columns.items(), *([] if others is None else [(OTHERS, others)])]:
-            if (cell := read_cell(row[at])) is None:
-                faults.add(f"{place}, column {name!r}: write yes, no or unsure, or nothing.")
-            elif cell != Cell.BLANK:
-                cells[name] = cell
-        if cells.pop(OTHERS, None) == Cell.POSITIVE:
-            # Only the columns at hand: a renamed one may hold a yes.
-            cells = dict.fromkeys(columns, Cell.NEGATIVE) | cells
-        returned = "" if text is None else row[text].removeprefix(CONTINUED)
-        yield ReturnedRow(place, ledger_key(row[key]), returned, cells)

@@ -6,12 +6,15 @@ import typer
 
 def add(
     file: Annotated[Path, typer.Argument(help="A filled worksheet, or a Label Studio export.")],
+    reader: Annotated[
+        str, typer.Option(metavar="NAME", help="Whose answers these are. The name goes to git.")
+    ] = "",
     replace: Annotated[
-        bool, typer.Option("--replace", help="Let this file overrule labels added before.")
+        bool, typer.Option("--replace", help="This file corrects that reader's earlier answers.")
     ] = False,
 ) -> None:
     """Take the labels of a batch back into the study."""
-    from labelcurve.annotation.ledger import Ledger
-    from labelcurve.annotation.take_back import add_labels
+    from labelcurve.study.labelling import add_labels
+    from labelcurve.study.study import Study
 
-    typer.echo("\n".join(add_labels(Ledger(Path.cwd()), file, replace)))
+    typer.echo("\n".join(add_labels(Study.open(), file, reader, replace)))

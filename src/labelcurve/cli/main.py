@@ -1,9 +1,11 @@
 """The `labelcurve` command. Commands import their work when called, so help is instant."""
 
 from importlib import import_module
+from pathlib import Path
 
 import typer
 
+from labelcurve import layout
 from labelcurve.errors import plain_errors
 
 app = typer.Typer(
@@ -16,6 +18,19 @@ app = typer.Typer(
 for module in str.split("check init next_batch add run forecast label chexpert compare profile"):
     command = getattr(import_module(f"labelcurve.cli.{module}"), module)
     app.command(module.removesuffix("_batch"))(command)
+
+
+@app.callback()
+def watch_ledger() -> None:
+    """Git can roll a ledger back at any time, so every command in a study looks."""
+    root = Path.cwd()
+    if any(root.glob(f"{layout.LEDGER}/*.json*")) or (root / layout.LEDGER_COPY).is_dir():
+        from labelcurve.annotation.ledger import Ledger
+        from labelcurve.annotation.recovery import keep_copy, missing_answers
+
+        keep_copy(Ledger(root))
+        if warning := missing_answers(Ledger(root)):
+            typer.echo(warning, err=True)
 
 
 def main() -> None:

@@ -5,11 +5,14 @@ from typing import Annotated
 import typer
 
 from labelcurve.cli import options
+from labelcurve.errors import UserError
 
 
 class Purpose(StrEnum):
     train = "train"
     test = "test"
+    second_read = "second-read"
+    adjudication = "adjudication"
 
 
 def next_batch(
@@ -20,14 +23,25 @@ def next_batch(
         int, typer.Option("-n", min=1, max=5000, help="How many reports.", metavar="N")
     ] = 200,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="An .xlsx worksheet, or .json for Label Studio.")
+        Path,
+        typer.Option(
+            "--output", "-o", help="An .xlsx or .csv worksheet, or .json for Label Studio."
+        ),
     ] = Path("batch.xlsx"),
     purpose: Annotated[
-        Purpose, typer.Option("--for", help="test: all at random, from patients not yet seen.")
+        Purpose,
+        typer.Option(
+            "--for",
+            help="test: new patients at random. second-read: labelled reports, blind. "
+            "adjudication: those on which readers disagree.",
+        ),
     ] = Purpose.train,
     random_share: Annotated[
         float, typer.Option(min=0, max=1, help="The share of a training batch drawn at random.")
     ] = 0.1,
+    batch: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="Write an earlier batch's sheet again.")
+    ] = None,
     text: options.Text = None,
     id: options.Id = None,
     patient: options.Patient = None,
@@ -35,16 +49,20 @@ def next_batch(
     format: options.Format = None,
 ) -> None:
     """Pick the reports most worth an expert's time, and write them out for labelling."""
-    from labelcurve.annotation.hand_out import Request
     from labelcurve.study import labelling
     from labelcurve.study.study import Study
 
-    study = Study.open()
-    file = labelling.pool_file(study, pool)
-    named = {"text": text, "id": id, "patient": patient, "line": line, "format": format}
-    given = file.model_dump(exclude={"path"}) | {
-        key: value for key, value in named.items() if value is not None
-    }
-    file = options.from_options(type(file), file.path, **given)
-    request = Request(file, count, output, purpose.value, random_share)
+    study, file = Study.open(), None
+    from_pool = not batch and purpose in (Purpose.train, Purpose.test)
+    if pool and not from_pool:
+        raise UserError(f"These reports come from the study itself, so leave out {pool}.")
+    if batch:
+        typer.echo("\n".join(labelling.rewrite_batch(study, batch, output)))
+        return
+    if from_pool:
+        own = labelling.pool_file(study, pool)
+        named = {"text": text, "id": id, "patient": patient, "line": line, "format": format}
+        given = own.model_dump(exclude={"path"}) | {k: v for k, v in named.items() if v is not None}
+        file = options.from_options(type(own), own.path, **given)
+    request = labelling.Request(file, count, output, purpose.value, random_share)
     typer.echo("\n".join(labelling.next_batch(study, request)))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from labelcurve.errors import UserError
 from labelcurve.storage import atomic_file, check_format
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 lacks `chance` and `by_machine`
 
 Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -30,6 +30,8 @@ class Report:
     chosen: Choice = "random"
     given_split: Literal["", "train", "test"] = ""
     batch: int = 0  # the labelling round that brought it; 0 for the study's own reports
+    chance: float | None = None  # that its batch would draw it; None if picked or not known
+    by_machine: bool = False  # its labels are a program's, so they may train and nothing else
 
     @property
     def key(self) -> str:
@@ -55,9 +57,9 @@ class Corpus:
             object.__setattr__(self, name, array)
 
     @classmethod
-    def unlabelled(cls, reports: Sequence[Report]) -> Self:
-        nothing = np.zeros((len(reports), 0), dtype=bool)
-        return cls(tuple(reports), (), nothing, nothing)
+    def unlabelled(cls, reports: Sequence[Report], label_names: Sequence[str] = ()) -> Self:
+        nothing = np.zeros((len(reports), len(label_names)), dtype=bool)
+        return cls(tuple(reports), tuple(label_names), nothing, nothing)
 
     def __len__(self) -> int:
         return len(self.reports)
@@ -77,6 +79,13 @@ class Corpus:
     def take(self, rows: Rows) -> "Corpus":
         reports = tuple(self.reports[row] for row in rows)
         return Corpus(reports, self.label_names, self.labels[rows], self.mask[rows])
+
+    def with_columns(self, label_names: Sequence[str]) -> "Corpus":
+        """These labels, which include its own. The others are unlabelled."""
+        labels, mask = np.zeros((2, len(self), len(label_names)), dtype=bool)
+        own = list(map(label_names.index, self.label_names))
+        labels[:, own], mask[:, own] = self.labels, self.mask
+        return Corpus(self.reports, tuple(label_names), labels, mask)
 
     def __add__(self, other: "Corpus") -> "Corpus":
         if other.label_names != self.label_names:

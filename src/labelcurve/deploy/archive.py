@@ -19,7 +19,7 @@ from rich.progress import Progress, TextColumn, TimeElapsedColumn
 
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted
-from labelcurve.deploy.csv_cells import as_text
+from labelcurve.corpus.csv_cells import as_text
 from labelcurve.deploy.loading import Loaded, load_labeler
 from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.deploy.resumable import resumable_csv

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from labelcurve.corpus.corpus import Corpus, Flags
-from labelcurve.deploy.csv_cells import as_text
+from labelcurve.corpus.csv_cells import as_text
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.experiments.held_out import HeldOut
 from labelcurve.scoring.calibration import calibrated

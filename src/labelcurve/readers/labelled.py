@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from labelcurve.corpus.answers import Answer
 from labelcurve.corpus.corpus import Corpus, Flags, Report, Rows
 from labelcurve.corpus.counts import counted, some_rows
 from labelcurve.corpus.sections import SectionSettings, clean
@@ -41,6 +42,7 @@ class LabelledSource:
     notes: list[str]
     warnings: list[str]  # fit to share: they name no file, id or text
     named_patients: int = 0  # how many the file names, in labelled reports or not
+    answers: Sequence[Answer] = ()  # each reader's, where the file names them
 
     def require_labels(self) -> Self:
         if not len(self.corpus):

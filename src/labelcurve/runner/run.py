@@ -17,8 +17,10 @@ from labelcurve.runner.ray_runner import RayRunner
 from labelcurve.runner.scheduler import Runner, Scheduler, affected
 from labelcurve.storage import read_json
 from labelcurve.study.git import require_repository
+from labelcurve.study.ignored import refresh_gitignore
 from labelcurve.study.outline import check_outline
 from labelcurve.study.pipeline import refresh_pipeline
+from labelcurve.study.preparation import record_prepared_split
 from labelcurve.study.study import Study
 
 MOST_DEFAULT_JOBS = 8  # each may take a few GB of memory
@@ -37,6 +39,8 @@ def run_study(
     require_repository(study.root)
 
     def refresh() -> None:
+        refresh_gitignore(study)
+        record_prepared_split(study)
         if not refresh_pipeline(study):
             console.print("dvc.yaml was edited, so it stays as it is. Delete it to get a new one.")
 

@@ -1,19 +1,29 @@
 """prepare: read every source, clean the text, freeze the split and audit the result."""
 
 from labelcurve import layout
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.recovery import missing_answers
 from labelcurve.stages.runtime import run_stage
 from labelcurve.storage import write_json
-from labelcurve.study.preparation import prepare
+from labelcurve.study.frozen_split import save_split
+from labelcurve.study.preparation import audit_of, read_pool, read_study
 from labelcurve.study.study import Study
 
 
 def main(study: Study) -> None:
-    dataset, added, audit = prepare(study)
-    dataset.corpus.save(study / layout.CORPUS)
-    dataset.pool.save(study / layout.POOL)
-    dataset.split.save(study / layout.SPLIT)
-    added.save(study / layout.ADDED)
+    current = read_study(study)
+    corpus, pool = current.dataset.corpus, read_pool(study, current.dataset.corpus)
+    audit = audit_of(current, pool)
+    notes = [f"{name}: {note}" for name, read in current.sources.items() for note in read.notes]
+    notes += [*audit["warnings"], missing_answers(Ledger(study.root))]
+    print(*filter(None, notes), f"Prepared {len(corpus):,} labelled reports.", sep="\n")
+    corpus.save(study / layout.CORPUS)
+    pool.save(study / layout.POOL)
+    current.dataset.split.save(study / layout.SPLIT)
+    current.labels.of_batches("train").save(study / layout.ADDED)
     write_json(study / layout.AUDIT, audit)
+    # No output of the stage, or DVC would delete it before the stage could check against it.
+    save_split(study.root, current.split_record)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from labelcurve.settings import gathered, parse_settings
 from labelcurve.study.forecasting import forecast_settings
 from labelcurve.study.openi_archive import FetchSettings
 from labelcurve.study.outline import check_outline
-from labelcurve.study.preparation import pool_of, sources_of
+from labelcurve.study.preparation import findings_of, pool_of, sources_of
 from labelcurve.study.study import Study
 
 BLOCKS: dict[str, type] = {
@@ -40,7 +40,10 @@ def check_params(study: Study) -> None:
     """Raise one error that lists every fault."""
     grid, rules = check_outline(study), study.settings("rules", dict[str, Any])
     checks: list[Callable[[], object]] = [
-        *(partial(check, study) for check in (sources_of, pool_of, forecast_settings, _final)),
+        *(
+            partial(check, study)
+            for check in (sources_of, pool_of, findings_of, forecast_settings, _final)
+        ),
         *(partial(study.settings, key, kind) for key, kind in BLOCKS.items()),
         *(partial(study.recipe, model) for model in models_in_use(study)),
         *(partial(_baseline, study, name, name in grid.rules) for name in rules),

@@ -11,7 +11,14 @@ from labelcurve.study.study import Study
 
 FILE_KEYS = re.compile(r"path|archive|set|rules|name|parser|(.*_)?file")
 BLOCKS = ("fetch", "sources", "pool", "models", "rules")
-OWN_INPUTS = (layout.PARAMS, Path("dvc.yaml"), Path("dvc.lock"), layout.LEDGER, layout.BATCH_TEXTS)
+OWN_INPUTS = (
+    layout.PARAMS,
+    layout.FINDINGS,
+    Path("dvc.yaml"),
+    Path("dvc.lock"),
+    layout.LEDGER,
+    layout.BATCH_TEXTS,
+)
 
 
 def paths_named(values: object) -> Iterator[str]:

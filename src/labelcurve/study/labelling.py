@@ -1,14 +1,59 @@
-"""A study's side of `next`: its pool, its data and the model that picks."""
+"""`next` and `add` for a study."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from labelcurve.annotation.hand_out import Request, hand_out
+from rich.console import Console
+
+from labelcurve import layout
+from labelcurve.annotation import recovery, take_back
+from labelcurve.annotation.eligible import Eligible
+from labelcurve.annotation.hand_out import batch_called, check_output, hand_out, write_batch
+from labelcurve.annotation.labels import Labels
 from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.picking import RANDOM_SHARE, draw_at_random, pick
+from labelcurve.annotation.records import Purpose
+from labelcurve.annotation.rereading import for_adjudication, for_second_read
+from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.corpus.findings import Findings
+from labelcurve.corpus.identity import names_patient
+from labelcurve.corpus.names import label_name
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.errors import UserError
+from labelcurve.experiments.cross_fitting import fit_on_all
+from labelcurve.experiments.dataset import Dataset
 from labelcurve.readers.source_settings import ReportFile
-from labelcurve.study.preparation import pool_of
+from labelcurve.readers.tables.files import existing
+from labelcurve.readers.unlabelled import read_cleaned
+from labelcurve.storage import read_json
+from labelcurve.study.ignored import refresh_gitignore
+from labelcurve.study.preparation import (
+    findings_of,
+    pool_of,
+    read_pool,
+    read_study,
+    record_prepared_split,
+)
 from labelcurve.study.study import Study
+
+NONE_LEFT = {
+    "train": "{} has no report left for a batch: each is empty, labelled, out in a batch, or of a "
+    "patient who tests. Name a file of other reports.",
+    "test": "{} has no report left for a batch: each is empty, labelled, out in a batch, or of a "
+    "patient already seen. Name a file of other reports.",
+    "second-read": "Every report that a person labelled has been handed out for a second read.",
+    "adjudication": "There is no disagreement between readers, other than those already out.",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    pool: ReportFile | None  # None for a batch of labelled reports
+    count: int
+    output: Path
+    purpose: Purpose = "train"
+    random_share: float = RANDOM_SHARE
 
 
 def pool_file(study: Study, path: Path | None) -> ReportFile:
@@ -22,5 +67,91 @@ def pool_file(study: Study, path: Path | None) -> ReportFile:
 
 
 def next_batch(study: Study, request: Request) -> list[str]:
-    recipe, sections = study.recipe(), study.settings("sections", SectionSettings)
-    return hand_out(request, Ledger(study.root), study.dataset(recipe), recipe, sections)
+    """Choose reports, record them in the ledger, write their file, and say what was done."""
+    ledger, pool = Ledger(study.root), request.pool
+    check_output(request.output, ledger)
+    refresh_gitignore(study)
+    with ledger.locked():  # throughout, or two at once would choose the same reports
+        record_prepared_split(study)
+        current = read_study(study)  # not as prepared, so that the newest labels count
+        labels, salt = current.labels, f"batch {len(current.labels.batches)}"
+        if pool:
+            reports = _from_pool(study, request, pool, labels, current.dataset, salt)
+        else:
+            choose = for_adjudication if request.purpose == "adjudication" else for_second_read
+            reports = choose(labels, request.count, salt)
+        if not reports:
+            raise UserError(NONE_LEFT[request.purpose].format(pool and pool.path))
+        lines = hand_out(ledger, labels, reports, request.purpose, request.output)
+    if len(reports) < request.count and request.purpose != "adjudication":
+        lines.insert(1, f"That is fewer than {request.count}: no more reports are eligible.")
+    if pool and any(map(names_patient, labels.sources.reports)) != any(map(names_patient, reports)):
+        lines.append(
+            f"Warning: of the study and {pool.path}, only one names its patients, so training and "
+            "test may come to share some. If they can, delete this batch's files here and in "
+            "ledger/, and name the patient column in both (--patient)."
+        )
+    return lines
+
+
+def rewrite_batch(study: Study, name: str, output: Path) -> list[str]:
+    labels = read_study(study).labels
+    return write_batch(Ledger(study.root), labels, batch_called(labels.batches, name), output)
+
+
+def add_labels(study: Study, path: Path, reader: str = "", replace: bool = False) -> list[str]:
+    ledger = Ledger(study.root)
+    refresh_gitignore(study)
+    if path.resolve() == study / layout.LEDGER_COPY:
+        return recovery.restore_answers(ledger)
+    lines = take_back.add_labels(ledger, _known_findings(study), path, reader, replace)
+    recovery.keep_copy(ledger)
+    return lines
+
+
+def _known_findings(study: Study) -> Findings:
+    """Without reading the sources, since a fault there must not hold back paid labels."""
+    declared = findings_of(study)
+    try:
+        columns = read_json(study / layout.AUDIT)["labels"]
+    except UserError:  # not prepared yet
+        columns = []
+    return declared.covering(column for column in columns if column == label_name(column))
+
+
+def _from_pool(
+    study: Study, request: Request, pool: ReportFile, labels: Labels, dataset: Dataset, salt: str
+) -> list[Report]:
+    existing(pool.path)
+    for batch in labels.batches:  # to leave out an open batch's patients, its text must be here
+        Ledger(study.root).reports_of(batch)
+    testing = {
+        *dataset.tested.patients,
+        *(r.patient for r in labels.sent if r.given_split == "test"),
+    }
+    eligible = Eligible([*labels.sources.reports, *labels.sent], testing)
+    batches = _with_progress(read_cleaned(pool, study.settings("sections", SectionSettings)))
+    if request.purpose == "test" or request.random_share == 1:
+        allowed = eligible.for_test if request.purpose == "test" else eligible.for_training
+        return eligible.with_chances(draw_at_random(allowed(batches), request.count, salt))
+    recipe = study.recipe()
+    if recipe.settings.needs.unlabelled:
+        prepared = study / layout.POOL
+        others = Corpus.load(prepared) if prepared.exists() else read_pool(study, dataset.corpus)
+        dataset = Dataset(dataset.corpus, dataset.split, others)
+    labelled, unlabelled = dataset.outside_every_test(labels.of_batches("train"))
+    predict, unread = (
+        fit_on_all(recipe, labelled, unlabelled).predict,
+        eligible.for_training(batches),
+    )
+    picked = pick(unread, predict, labelled, request.count, salt, request.random_share)
+    return eligible.with_chances(picked)
+
+
+def _with_progress(batches: Iterator[list[Report]]) -> Iterator[list[Report]]:
+    read = 0
+    with Console(stderr=True).status("Reading the pool") as status:
+        for batch in batches:
+            yield batch
+            read += len(batch)
+            status.update(f"Read {read:,} reports")

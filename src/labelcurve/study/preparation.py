@@ -1,23 +1,30 @@
 """Read every source, clean the text, freeze the split and audit the result."""
 
-from dataclasses import replace
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
 
+from labelcurve import layout
+from labelcurve.annotation.labels import Labels, resolve_labels
 from labelcurve.annotation.ledger import Ledger
 from labelcurve.corpus.audit import audit, source_counts
 from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.corpus.findings import Findings
+from labelcurve.corpus.identity import patient_matcher
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.errors import UserError
 from labelcurve.experiments.dataset import Dataset
-from labelcurve.readers.labelled import read_labelled
+from labelcurve.readers.labelled import LabelledSource, read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.tables.files import MAX_STUDY_CHARACTERS
 from labelcurve.readers.unlabelled import read_cleaned
 from labelcurve.settings import gathered, parse_settings
+from labelcurve.study.frozen_split import Record, check_split, save_split, split_record
 from labelcurve.study.study import Study
 
 
@@ -35,69 +42,84 @@ def pool_of(study: Study) -> ReportFile | None:
     return study.settings("pool", ReportFile).in_study(study.root) if study.value("pool") else None
 
 
-def prepare(study: Study) -> tuple[Dataset, Corpus, dict[str, Any]]:
-    """The data of the curve, the reports of the training batches, and the audit."""
-    sections = study.settings("sections", SectionSettings)
-    sources, corpora, warnings = sources_of(study), [], []
-    for name, source in sources.items():
-        read = read_labelled(name, source).require_labels()
-        sources[name] = read.source
-        corpora.append(read.cleaned(sections))
-        for sentence in read.notes + read.warnings:
-            print(f"{name}: {sentence}")
-        warnings += [f"{name}: {sentence}" for sentence in read.warnings]
-    corpus = _joined(corpora)
+def findings_of(study: Study) -> Findings:
+    path = study / layout.FINDINGS
+    return Findings.read(path) if path.exists() else Findings()
 
-    added, tests = Ledger(study.root).labelled(corpus.label_names, sections)
-    tested = next(name for name, source in sources.items() if source.test != "none")
-    corpus += replace(tests, reports=tuple(replace(each, source=tested) for each in tests.reports))
 
-    policies = {name: source.test for name, source in sources.items()}
-    split = split_corpus(corpus, policies, study.settings("split", SplitSettings))
-    pool = _read_pool(pool_of(study), corpus, sections)
-    found = audit(corpus, split)
-    print(*found, f"Prepared {len(corpus):,} labelled reports.", sep="\n")
-    described = {
-        name: {key: getattr(source, key) for key in ("format", "random_sample", "label_origin")}
-        | source_counts(corpus, split, name)
-        for name, source in sources.items()
+@dataclass(frozen=True)
+class Current:
+    """A study as its sources and its ledger stand now."""
+
+    sources: dict[str, LabelledSource]
+    labels: Labels
+    dataset: Dataset  # the sources and the test batches, without the pool
+    split_record: Record
+
+
+def read_study(study: Study) -> Current:
+    sections, declared = study.settings("sections", SectionSettings), findings_of(study)
+    sources = {
+        name: read_labelled(name, source).require_labels()
+        for name, source in sources_of(study).items()
     }
-    summary = {
-        "labels": corpus.label_names,
-        "folds": split.folds,
-        "sources": described,
-        "pool_reports": len(pool),
-        "added_reports": len(added),
-        "warnings": warnings + found,
-    }
-    return Dataset(corpus, split, pool), added, summary
+    findings = declared.covering(n for read in sources.values() for n in read.corpus.label_names)
+    corpora = (read.cleaned(sections).with_columns(findings.columns) for read in sources.values())
+    answers = [answer for read in sources.values() for answer in read.answers]
+    labels = resolve_labels(findings, reduce(add, corpora), answers, Ledger(study.root), sections)
+
+    policies = {name: read.source.test for name, read in sources.items()}
+    tested, tests = next(n for n in policies if policies[n] != "none"), labels.of_batches("test")
+    tests = replace(tests, reports=tuple(replace(each, source=tested) for each in tests.reports))
+    corpus, settings = labels.sources + tests, study.settings("split", SplitSettings)
+    split = split_corpus(corpus, policies, settings)
+    record = split_record(corpus, split, policies, settings)
+    check_split(study.root, record)
+    return Current(sources, labels, Dataset(corpus, split), record)
 
 
-def _joined(corpora: list[Corpus]) -> Corpus:
-    """All labels of all sources. Those that a source lacks are masked in its reports."""
-    names = list(dict.fromkeys(name for corpus in corpora for name in corpus.label_names))
-    reports = tuple(report for corpus in corpora for report in corpus.reports)
-    labels, mask = np.zeros((2, len(reports), len(names)), dtype=bool)
-    start = 0
-    for corpus in corpora:
-        block = (
-            slice(start, start := start + len(corpus)),
-            list(map(names.index, corpus.label_names)),
-        )
-        labels[block], mask[block] = corpus.labels, corpus.mask
-    return Corpus(reports, tuple(names), labels, mask)
+def record_prepared_split(study: Study) -> None:
+    """A study from before the record takes it from its prepared data, if its params still fit."""
+    if (study / layout.SPLIT_RECORD).exists():
+        return
+    with suppress(UserError, OSError, KeyError):
+        dataset, settings = study.dataset(), study.settings("split", SplitSettings)
+        policies = {name: source.test for name, source in sources_of(study).items()}
+        split = split_corpus(dataset.corpus, policies, settings)
+        if np.array_equal([split.fold, split.tested], [dataset.split.fold, dataset.split.tested]):
+            save_split(study.root, split_record(dataset.corpus, split, policies, settings))
 
 
-def _read_pool(file: ReportFile | None, corpus: Corpus, sections: SectionSettings) -> Corpus:
+def read_pool(study: Study, corpus: Corpus) -> Corpus:
     """The unlabelled reports. Matching by text finds a labelled one under any id.
 
     Reports labelled in later rounds stay, so that a round does not retrain the curve.
     """
     labelled = {" ".join(each.text.split()) for each in corpus.reports if not each.batch}
+    file, matched = pool_of(study), patient_matcher(corpus.patients)
     reports: dict[str, Report] = {}
-    for batch in read_cleaned(file, sections) if file else ():
+    for batch in read_cleaned(file, study.settings("sections", SectionSettings)) if file else ():
         for report in batch:
             usable = report.text and len(report.raw) <= MAX_STUDY_CHARACTERS
             if usable and " ".join(report.text.split()) not in labelled:
-                reports.setdefault(report.key, report)
+                reports.setdefault(report.key, matched(report))
     return Corpus.unlabelled(list(reports.values()))
+
+
+def audit_of(current: Current, pool: Corpus) -> dict[str, Any]:
+    """The content of metrics/audit.json."""
+    corpus, split = current.dataset.corpus, current.dataset.split
+    described = {
+        name: read.source.model_dump(include={"format", "random_sample", "label_origin"})
+        | source_counts(corpus, split, name)
+        for name, read in current.sources.items()
+    }
+    warnings = [f"{name}: {w}" for name, read in current.sources.items() for w in read.warnings]
+    return {
+        "labels": corpus.label_names,
+        "folds": split.folds,
+        "sources": described,
+        "pool_reports": len(pool),
+        "added_reports": len(current.labels.of_batches("train")),
+        "warnings": warnings + current.labels.warnings + audit(corpus, split),
+    }

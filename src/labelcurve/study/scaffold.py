@@ -11,11 +11,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from labelcurve import layout
-from labelcurve.annotation.eligible import names_patient
 from labelcurve.corpus.audit import audit
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.design import default_split, doubling_sizes
+from labelcurve.corpus.identity import names_patient
 from labelcurve.corpus.sections import SectionSettings
+from labelcurve.corpus.split import SplitSettings
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.starter import starter_rules
@@ -24,7 +25,9 @@ from labelcurve.readers.labelled import read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.unlabelled import read_reports
 from labelcurve.storage import write_text
+from labelcurve.study.frozen_split import save_split, split_record
 from labelcurve.study.git import git
+from labelcurve.study.ignored import refresh_gitignore
 from labelcurve.study.pipeline import ARCHIVE, refresh_pipeline
 from labelcurve.study.study import Study
 from labelcurve.study.template import TEMPLATES, render
@@ -88,9 +91,12 @@ def init_study(
             warnings += _pool_warnings(pool, corpus)
         write_text(study / STARTER, starter_rules(corpus.label_names))
         copy = _copier(study)
+        name = OWN if source.format in ("table", "text", "label_studio") else source.format
+        record = split_record(corpus, split, {OWN: policy}, SplitSettings(folds=split.folds))
+        save_split(study, {name: record[OWN]})
         _write_params(
             study,
-            name=OWN if source.format in ("table", "text", "label_studio") else source.format,
+            name=name,
             source={**_block(source, copy), "test": policy, "random_sample": source.random_sample},
             pool=pool and _block(pool, copy),
             folds=split.folds,
@@ -185,6 +191,7 @@ def _new_study(folder: Path, workflow: bool) -> Iterator[Path]:
             write_text(study / target, text)
         yield study
         refresh_pipeline(Study.open(study))
+        refresh_gitignore(Study.open(study))
         _start_repository(study)
         if folder.exists():  # it may be the shell's current folder, which must stay
             for entry in list(study.iterdir()):

@@ -47,6 +47,20 @@ def annotations_in(task: Mapping[str, str], questions: Collection[str]) -> list[
     return [_answers(each["result"]) for each in annotations if not each.get("was_cancelled")]
 
 
+def readers_in(task: Mapping[str, str]) -> list[tuple[str, float | None]]:
+    """For each of `annotations_in`, who made it and in how many seconds, where the export says."""
+    made: list[Any] = [{"completed_by": task.get("annotator"), "lead_time": task.get("lead_time")}]
+    if "annotations" in task:
+        made = [a for a in json.loads(task["annotations"] or "[]") if not a.get("was_cancelled")]
+    readers = []
+    for annotation in made:
+        user, seconds = annotation.get("completed_by"), annotation.get("lead_time")
+        name = str((user.get("email") or user.get("id") if isinstance(user, dict) else user) or "")
+        name = f"user {name}" if name.isdecimal() else name
+        readers.append((name, round(float(str(seconds).replace(",", ".")), 1) if seconds else None))
+    return readers
+
+
 def _answers(results: list[dict[str, Any]]) -> Answers:
     answers: Answers = {}
     for result in results:

@@ -1,0 +1,166 @@
+"""A study's labels as they stand: its sources and its ledger, resolved together."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.picking import fingerprint
+from labelcurve.annotation.records import Batch
+from labelcurve.corpus.answers import Answer, Question, resolve, standing
+from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.corpus.counts import counted
+from labelcurve.corpus.findings import Findings
+from labelcurve.corpus.identity import bare_id, patient_matcher
+from labelcurve.corpus.sections import SectionSettings, clean
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    findings: Findings
+    sources: Corpus  # without the reports that a batch brought
+    rounds: Corpus  # those, if they have a label; `given_split` is their batch's purpose
+    sent: Sequence[Report]  # those, labelled or not
+    batches: Sequence[Batch]
+    answers: Mapping[Question, list[Answer]]  # standing ones, where a batch or a reader is known
+    warnings: list[str]
+
+    def of_batches(self, purpose: str) -> Corpus:
+        return self.rounds.take(
+            np.flatnonzero([r.given_split == purpose for r in self.rounds.reports])
+        )
+
+
+def resolve_labels(
+    findings: Findings,
+    sources: Corpus,
+    source_answers: Sequence[Answer],
+    ledger: Ledger,
+    sections: SectionSettings,
+) -> Labels:
+    """`sources` has the findings' columns. A report without `source_answers` was read once."""
+    batches, recorded = ledger.read()
+    sent = _sent(ledger, batches, recorded, sources, sections)
+    pasted = _pasted(sources.reports, sent.values())
+    keys = [report.key for report in sources.reports]
+    answers, warnings = _usable(recorded, findings, {*keys, *sent})
+
+    in_ledger = standing(answers)
+    wanted = {answer.key for answer in answers} | {keys[row] for row in pasted}
+    own = [*source_answers, *_single_reads(findings, sources, keys, wanted, source_answers)]
+    batch_key = {keys[row]: key for row, key in pasted.items()}
+    for answer in own:
+        if answer.key in batch_key:
+            answer = answer._replace(key=batch_key[answer.key])
+            if any(a.value == answer.value for a in in_ledger.get(answer[:2], ())):
+                continue  # a copy of the ledger's answer is no second reading
+        answers.append(answer)
+    if pasted:
+        warnings.append(
+            f"The sources repeat {counted(len(pasted), 'report')} of labelling rounds. Each counts "
+            "once, as its batch's."
+        )
+
+    given = standing(answers)
+    values: dict[str, dict[str, str]] = {}
+    for (key, finding), each in given.items():
+        if (value := resolve(each)) is not None:
+            values.setdefault(key, {})[finding] = value
+    reread = {key for key, _ in given}
+    stay = [row for row in range(len(keys)) if row not in pasted]
+    sources = _relabelled(sources.take(np.array(stay, dtype=np.intp)), findings, values, reread)
+    back = tuple(report for key, report in sent.items() if key in values)
+    rounds = _relabelled(Corpus.unlabelled(back, findings.columns), findings, values, reread)
+    return Labels(findings, sources, rounds, list(sent.values()), batches, given, warnings)
+
+
+def _sent(
+    ledger: Ledger,
+    batches: Sequence[Batch],
+    answers: Sequence[Answer],
+    sources: Corpus,
+    sections: SectionSettings,
+) -> dict[str, Report]:
+    """By key. If two clones handed a report out, the earlier batch says what it is for."""
+    answered = {answer.batch for answer in answers}
+    sent: dict[str, Report] = {}
+    for batch in batches:
+        # A clone needs the text of an open batch only once it has answers.
+        at_hand = batch.name in answered or (ledger.root / batch.text_path).exists()
+        for report in ledger.reports_of(batch) if at_hand and not batch.rereads else ():
+            sent.setdefault(report.key, replace(report, text=clean(report.raw, sections)))
+    matched = patient_matcher(sources.patients)
+    return {key: matched(report) for key, report in sent.items()}
+
+
+def _pasted(reports: Sequence[Report], sent: Iterable[Report]) -> dict[int, str]:
+    """The rows that repeat a report of a batch, each with that report's key."""
+    by_text: dict[bytes, list[Report]] = {}
+    for report in sent:
+        by_text.setdefault(fingerprint(report.raw.lstrip("'")), []).append(report)
+    pasted = {}
+    for row, report in enumerate(reports if by_text else ()):
+        for other in by_text.get(fingerprint(report.raw.lstrip("'")), ()):
+            ids = [(report.id, other.id), (report.patient, other.patient)]
+            same = any(ours and bare_id(ours) == bare_id(its) for ours, its in ids)
+            # A source with no ids has only the text to go by, and a later copy is another report.
+            if same or (report.patient.startswith("text-") and other.key not in pasted.values()):
+                pasted[row] = other.key
+                break
+    return pasted
+
+
+def _usable(
+    answers: Sequence[Answer], findings: Findings, keys: set[str]
+) -> tuple[list[Answer], list[str]]:
+    usable, unknown, orphans = [], {}, set()
+    for answer in answers:
+        if answer.finding not in findings:
+            unknown[f"finding {answer.finding}"] = True
+        elif answer.value not in (None, *findings[answer.finding].values):
+            unknown[f"choice {answer.value} of {answer.finding}"] = True
+        elif answer.key not in keys:
+            orphans.add(answer.key)
+        else:
+            usable.append(answer)
+    warnings = [
+        f"The study has no {name}, so the ledger's answers with it are not used. If you renamed "
+        "it, give it back its name."
+        for name in unknown
+    ]
+    if orphans:
+        warnings.append(
+            f"The ledger has second reads of {counted(len(orphans), 'report')} that the sources no "
+            "longer hold with that id and text, so those answers are not used."
+        )
+    return usable, warnings
+
+
+def _single_reads(
+    findings: Findings,
+    sources: Corpus,
+    keys: Sequence[str],
+    wanted: set[str],
+    known: Sequence[Answer],
+) -> Iterable[Answer]:
+    """The labels of the `wanted` reports, as answers of a reader who has no name."""
+    left = wanted - {answer.key for answer in known}
+    for row, key in enumerate(keys):
+        if key in left and not sources.reports[row].by_machine:
+            left.remove(key)
+            cells = zip(sources.label_names, sources.labels[row], sources.mask[row], strict=True)
+            values = findings.from_columns({name: bool(yes) for name, yes, known in cells if known})
+            yield from (Answer(key, name, value) for name, value in values.items())
+
+
+def _relabelled(
+    corpus: Corpus, findings: Findings, values: Mapping[str, Mapping[str, str]], keys: set[str]
+) -> Corpus:
+    labels, mask = corpus.labels.copy(), corpus.mask.copy()
+    for row, report in enumerate(corpus.reports if keys else ()):
+        if (key := report.key) in keys and not report.by_machine:
+            cells = findings.to_columns(values.get(key, {}))
+            labels[row] = [cells.get(column, False) for column in corpus.label_names]
+            mask[row] = [column in cells for column in corpus.label_names]
+    return replace(corpus, labels=labels, mask=mask)

@@ -1,0 +1,56 @@
+"""What a worksheet and a Label Studio project have in common, going out and coming back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from labelcurve.annotation.records import Batch
+from labelcurve.corpus.corpus import Report
+from labelcurve.corpus.findings import Findings
+
+KEY, ID, TEXT, GIVEN, READER = "report_key", "report_id", "report_text", "answers_given", "reader"
+OTHERS = "all_others_absent"
+CONTINUED = "[Too long for one row: read it whole on the sheet 'long reports'.]"
+
+
+@dataclass(frozen=True)
+class Handout:
+    """All that a reader is shown."""
+
+    batch: Batch
+    reports: Sequence[Report]
+    findings: Findings
+    given: Sequence[str] = ()  # for an adjudication: the answers on each report
+
+    def shown_key(self, report: Report) -> str:
+        """The letter stops a spreadsheet from taking a key such as 12e45 for a number.
+
+        A report that is read again is in two batches, so its key also names this one.
+        """
+        return f"k{report.key}" + f"-{self.batch.tag}" * self.batch.rereads
+
+    def columns(self) -> dict[str, Sequence[str]]:
+        """Those before the findings'."""
+        return {
+            KEY: [self.shown_key(report) for report in self.reports],
+            ID: [report.id for report in self.reports],
+            TEXT: [report.raw for report in self.reports],
+        } | ({GIVEN: self.given} if self.given else {})
+
+
+@dataclass(frozen=True)
+class ReturnedRow:
+    """One person's reading of one report."""
+
+    place: str  # the file and row, for messages
+    shown_key: str
+    values: Mapping[str, str | None]  # by finding, without the unread ones; None is unsure
+    id: str = ""  # this and the text as they came back, if the file has them
+    text: str = ""
+    others_absent: bool = False  # no to every yes/no finding that its batch asked and is not here
+    reader: str = ""
+    seconds: float | None = None
+
+    @property
+    def key_and_tag(self) -> tuple[str, str]:
+        key, _, tag = self.shown_key.strip().lower().removeprefix("k").partition("-")
+        return key, tag

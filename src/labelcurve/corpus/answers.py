@@ -1,0 +1,51 @@
+"""Readers' answers, and the one rule that turns them into labels."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+Question = tuple[str, str]  # a report's key and a finding
+
+
+class Answer(NamedTuple):
+    """One reader's answer to one question on one report. Unread is no answer at all."""
+
+    key: str
+    finding: str
+    value: str | None  # yes, no or a choice; None is unsure
+    reader: str = ""  # empty if nobody named the reader
+    batch: str = ""  # empty for an answer in a source
+    time: str = ""  # of its entry, in UTC, where known
+    seconds: float | None = None  # spent on the whole report
+    corrects: bool = False  # it replaces the reader's earlier answers in that batch
+    adjudicates: bool = False
+
+
+def standing(answers: Iterable[Answer]) -> dict[Question, list[Answer]]:
+    """For each question, the answers that no correction has replaced, from the earliest."""
+    by_question: dict[Question, list[Answer]] = defaultdict(list)
+    for answer in sorted(answers, key=lambda answer: answer.time):
+        given = by_question[answer.key, answer.finding]
+        if answer.corrects:
+            given[:] = [a for a in given if (a.reader, a.batch) != (answer.reader, answer.batch)]
+        given.append(answer)
+    return dict(by_question)
+
+
+def votes(given: Sequence[Answer]) -> Counter[str]:
+    """How many readers hold each value. Unsure is no vote, and nobody votes twice for a value."""
+    held = {(answer.reader, answer.value) for answer in given if not answer.adjudicates}
+    return Counter(value for _, value in held if value is not None)
+
+
+def resolve(given: Sequence[Answer]) -> str | None:
+    """The latest adjudication wins, or else the value with the most votes. A tie is unlabelled."""
+    if adjudications := [answer for answer in given if answer.adjudicates]:
+        return adjudications[-1].value
+    leading = votes(given).most_common(2)
+    tied = len(leading) == 2 and leading[0][1] == leading[1][1]
+    return leading[0][0] if leading and not tied else None
+
+
+def is_disputed(given: Sequence[Answer]) -> bool:
+    return len(votes(given)) > 1 and not any(answer.adjudicates for answer in given)
