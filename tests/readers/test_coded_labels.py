@@ -39,7 +39,7 @@ def test_codes_are_asked_for_and_then_followed(rows, codes, expected, write, rea
     path = write("t.csv", table("a,b", *rows))
     for named in ({}, {"labels": ["a", "b"]}):
         if named or "Mild" not in rows[0]:
-            with pytest.raises(UserError, match="ambiguous.*--codes"):
+            with pytest.raises(UserError, match=r"ambiguous.*--codes"):
                 read(path, **named)
         assert cells_of(read(path, codes=codes, **named), len(rows)) == expected
 
@@ -83,6 +83,7 @@ def test_a_stored_study_with_1_and_minus_1_runs_with_a_warning(write, read):
             ["1,0", "0,0", "1,0", "1,0"] + ["0,0"] * 20,
             ["1", "0", "1", "1"] + [None] * 20,
         ),
+        ("Mass,Review Complete", ["1,2", "0,2", "0,0"], ["1", "0", None]),
         ("f___1,f___2", ["1,0", "0,0", "0,1"], ["10", "00", "01"]),
     ],
 )
@@ -98,7 +99,8 @@ def test_complete_may_be_a_finding(write, read):
     )
 
 
-REPEATING = """record_id,redcap_repeat_instrument,redcap_repeat_instance,mrn,text,f___mass,review_complete,dose
+REPEATING = """record_id,redcap_repeat_instrument,redcap_repeat_instance,\
+mrn,text,f___mass,review_complete,dose
 1,,,p,,,,
 2,,,q,,,,
 3,,,r,,,,
@@ -118,6 +120,11 @@ def test_a_records_rows_are_joined_where_it_has_one_report(write, read, pool):
     path = write("t.csv", REPEATING)
     assert read(path).cells == {"1": "1"} and "not clear which" in read(path).notes
     assert [r.patient + r.raw for r in pool(path)] == ["pOne.", "qTwo.", "rThree.", "rFour."]
+
+
+def test_an_event_name_alone_is_no_sign_of_redcap(write, pool):
+    path = write("t.csv", "mrn,Event Name,text\np,a,One.\nq,a,Two.\np,a,\n")
+    assert [report.raw for report in pool(path)] == ["One.", "Two.", ""]
 
 
 def tasks(*annotations):

@@ -91,7 +91,13 @@ def test_sheets_that_share_a_header_are_read_and_the_rest_are_named(tmp_path, re
     for name, rows in {
         "key": [["Ask the desk."]],
         "north": [["text", "mass", "edema"], ["One.", 1, 0]],
-        "south": [["A title"], ["Edema", "Text", "Mass"], [1, "Two.", 0], [None, "Three.", None]],
+        "south": [
+            ["A title"],
+            ["", "Edema", "Text", "Mass"],
+            ["", 1, "Two.", 0],
+            ["", "", "Three."],
+        ],
+        "east": [["text", "ward"], ["Four.", "B"]],
         "old": [["text", "mass", "edema"], ["Old.", 1, 1]],
     }.items():
         sheet = book.create_sheet(name)
@@ -100,7 +106,8 @@ def test_sheets_that_share_a_header_are_read_and_the_rest_are_named(tmp_path, re
     book["old"].sheet_state = "hidden"
     book.save(path := tmp_path / "t.xlsx")
     assert read(path).cells == {"1": "10", "2": "01"} and "row 4 of part 2" in read(path).notes
-    assert len(pool(path)) == 3 and "Not read: 'key', 'old' (hidden)." in pool.said
+    assert len(pool(path)) == 3 and "Not read: 'key', 'east', 'old' (hidden)." in pool.said
+    assert "Warning: Left out 1 sheet that may hold reports" in pool.said
 
 
 def test_a_web_page_with_a_title_merged_cells_and_markup(write, pool):
@@ -115,19 +122,26 @@ def test_a_web_page_with_a_title_merged_cells_and_markup(write, pool):
 
 
 def as_ods(rows, repeat=1):
-    cell = '<table:table-cell office:value-type="string" table:number-columns-repeated="{}"><text:p>{}</text:p></table:table-cell>'
+    cell = '<table:table-cell office:value-type="string" table:number-columns-repeated="{}">'
+    cell += "<text:p>{}</text:p></table:table-cell>"
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("table", "office", "text"))
     body = "".join(
         f'<table:table-row table:number-rows-repeated="{repeat}">'
         + "".join(cell.format(repeat, text) for text in row)
         + "</table:table-row>"
         for row in rows
     )
-    saved = io.BytesIO()
+    sheet, saved = f'<table:table table:name="s">{body}</table:table>', io.BytesIO()
     with zipfile.ZipFile(saved, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<a><table:table table:name="s">{body}</table:table></a>')
+        archive.writestr("content.xml", f"<a {spaces}>{sheet}</a>")
     return saved.getvalue()
+
+
+def test_the_repeated_cells_of_an_ods_count_towards_its_size(write, pool):
+    with pytest.raises(UserError, match="unpacks to more than"):
+        pool(write("t.ods", as_ods([["Some words."]], repeat=9000)))
 
 
 def test_a_worksheet_may_come_back_from_another_spreadsheet_program(write):

@@ -65,7 +65,8 @@ def test_hl7_however_it_is_saved(content, write, pool):
 
 @pytest.mark.parametrize("ending", ["hl7", "txt"])
 def test_hl7_with_a_file_a_message(ending, write, pool):
-    folder = [write(f"in/{n}.{ending}", message) for n, message in enumerate(FEED)][0].parent
+    folder = write(f"in/1.{ending}", FEED[0]).parent
+    write(f"in/2.{ending}", FEED[1])
     for path in (folder, *(shutil.make_archive(folder, kind, folder) for kind in ("zip", "gztar"))):
         assert [report.id for report in pool(path)] == ["A1", "A2"]
 

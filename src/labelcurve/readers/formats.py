@@ -31,19 +31,19 @@ _OF_FILES = {
 def open_reports(file: ReportFile) -> tuple[Format, ReportTable]:
     path = existing(file.path)
     name = file.format
-    if name == "hl7" or (name == "auto" and is_hl7(path)):
-        return "hl7", read_hl7(path, file)
-    if name == "fhir" or (name == "auto" and not file.text and is_fhir(path)):
-        return "fhir", read_fhir(path, file)
     if name == "auto" or name in _OF_FILES:
         name = _format_of_files(path, name)
+    if name == "hl7":
+        return name, read_hl7(path, file)
+    if name == "fhir" and (file.format == name or not file.text):  # a named column means a table
+        return name, read_fhir(path, file)
     if name == "text":
         return name, replace(text_files.read_text_files(path), convert=conversion_for(file))
     if name in _OF_FILES:
         return name, _OF_FILES[name](path)
     given = [file.text, file.id, file.patient, file.line, *(getattr(file, "labels", None) or ())]
     table = read_table(path, [*OBVIOUS, *filter(None, given)])
-    if name == "auto":
+    if name in ("auto", "fhir"):
         name = _format_of_table(table)
     if name == "padchest":
         return name, padchest.read_padchest(table)
@@ -74,7 +74,7 @@ def _format_of_files(path: Path, wanted: Format) -> Format:
     """`auto` if it is a table."""
     if path.is_file() and not is_zip(path) and not is_tar(path):
         if wanted == "auto":
-            return wanted
+            return _format_of_messages(path)
         raise UserError(f"{path} is no folder, zip or tar archive, as format {wanted} needs.")
     texts = tables = 0
     for name in member_names(path):
@@ -84,6 +84,8 @@ def _format_of_files(path: Path, wanted: Format) -> Format:
             return "openi"
         texts += bool(text_files.MEMBER.search(name))
         tables += name.lower().endswith(TABLE_ENDINGS) or name in WORKBOOK_PARTS
+    if wanted == "auto" and (messages := _format_of_messages(path)) != "auto":
+        return messages
     if wanted == "auto" and tables and texts <= 1 and path.is_file():  # perhaps with a readme
         return wanted
     if texts and wanted in ("auto", "text"):
@@ -93,6 +95,10 @@ def _format_of_files(path: Path, wanted: Format) -> Format:
         f"{path} holds no reports named like {shape}. "
         "If the reports are in a table, save it as .xlsx or CSV and name that file."
     )
+
+
+def _format_of_messages(path: Path) -> Format:
+    return "hl7" if is_hl7(path) else "fhir" if is_fhir(path) else "auto"
 
 
 def _format_of_table(table: Table) -> Format:

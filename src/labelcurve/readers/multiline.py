@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from labelcurve.errors import UserError
@@ -25,6 +26,7 @@ _LINE = re.compile(f"{_OF_TEXT}(line|zeile){_NUMBER}")
 _PERHAPS_LINE = re.compile(f"{_OF_TEXT}(seq|sequence|segment|chunk){_NUMBER}|(obx)?setid")
 _VERSION = ("contact_date_real", "contact_num", "note_csn_id")  # a note that was edited has several
 _FIELD_WIDTHS = (255, 1000, 2000, 4000, 8000)  # a database cuts here, even within a word
+_REMEMBERED = 20_000  # reports, while looking for one with two lines
 _STRONGEST_FIRST = (Cell.POSITIVE, Cell.UNCERTAIN, Cell.NEGATIVE)
 
 
@@ -51,9 +53,13 @@ def join_lines(layout: ReportTable, file: ReportFile) -> ReportTable:
     return replace(joined, table=replace(table, read=_Joiner(joined, line).rows))
 
 
+@lru_cache(maxsize=4096)
 def _number(cell: str) -> int | None:
-    found = re.fullmatch(r"(\d{1,9})(?:[.,]0+)?", cell.strip())
-    return int(found[1]) if found else None
+    try:
+        number = float(cell.replace(",", ".").lstrip("'"))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() and number >= 0 else None
 
 
 def _counts_lines(layout: ReportTable, line: int) -> bool:
@@ -69,6 +75,8 @@ def _has_lines(layout: ReportTable, name: int, line: int) -> bool:
     for row in layout.table.rows(Faults()):
         if (number := _number(row.cells[line])) is not None and cell_at(row, name):
             text = hash(tuple(row.cells[at] for at in layout.text))
+            if len(first) > _REMEMBERED and hash(cell_at(row, name)) not in first:
+                first.popitem()
             before, its_text = first.setdefault(hash(cell_at(row, name)), (number, text))
             if number != before and text != its_text and max(number, before) > 1:
                 return True
@@ -104,6 +112,9 @@ class _Joiner:
         return cell_at(row, self.layout.id) or row.number
 
     def _latest(self, rows: list[Row]) -> list[Row]:
+        if self.version is None:
+            return rows
+
         def version(row: Row) -> float:
             cell = cell_at(row, self.version).replace(",", ".")
             return float(cell) if re.fullmatch(r"\d+(\.\d+)?", cell) else 0
@@ -119,7 +130,9 @@ class _Joiner:
             copies.append(row)
             if number is None:
                 faults.add(f"{self.table.place(row.number, self.line)}: not a line number.")
-            elif any(cell_at(row, at) != cell_at(copies[0], at) for at in self.layout.text):
+            elif len(copies) > 1 and any(
+                cell_at(row, at) != cell_at(copies[0], at) for at in self.layout.text
+            ):
                 faults.add(f"{self.table.place(row.number, self.line)}: {self._clash(row)}")
         numbers = sorted(by_line)
         tally["gaps"] += len(rows) > 1 and numbers[-1] > len(numbers)
@@ -132,7 +145,9 @@ class _Joiner:
         ]
         if len(rows) == len(lines):
             answers = (
-                set(map(read_cell, each)) for at, each in enumerate(columns) if at != self.line
+                set(map(read_cell, each))
+                for at, each in enumerate(columns)
+                if at != self.line and at not in texts
             )
             tally["mixed"] += any(
                 {Cell.POSITIVE, Cell.NEGATIVE} <= each and None not in each for each in answers

@@ -12,9 +12,11 @@ from labelcurve.readers.labels.marks import Marks
 from labelcurve.readers.tables.table import Row, Table, column_key
 
 _STATUS = {"": -1, "0": 0, "1": 1, "2": 2, "incomplete": 0, "unverified": 1, "complete": 2}
-_STATUS_NAME = re.compile(r"(.+_complete|complete\?(\.\d+)?)", re.IGNORECASE)
+_STATUS_NAME = re.compile(r"(.+[_ ]complete|complete\?(\.\d+)?)", re.IGNORECASE)
 _CHECKBOX = re.compile(r".+___.+|.+\(choice=.*\)")
-_FORM = re.compile("review|form|annotat|label|survey|abstract|instrument|read|report")
+_FORM = re.compile(
+    "review|form|annotat|label|survey|abstract|instrument|read|report", re.IGNORECASE
+)
 
 
 def status_columns(table: Table, rows: Sequence[Row]) -> list[int]:
@@ -52,6 +54,8 @@ def mark_unopened(
         cells = marks.cells[:, fields]
         entered = ((cells != Cell.BLANK) & ~(boxes[fields] & (cells == Cell.NEGATIVE))).any(axis=1)
         if form is not None and (status > 0).any():
+            if not trust_unticked and not (abs(cells[status <= 0]) == 1).any():
+                entered[:] = False  # zeros alone: these may be checkboxes under other names
             unopened = (status <= 0) & ~entered
             name = repr(table.columns[form])
             faults.warn(
@@ -62,8 +66,8 @@ def mark_unopened(
             faults.note(
                 int(((status == 0) & entered).sum()),
                 "incomplete form",
-                f"Read the answers in {{}}. To leave those out, give --labelled-if the column {name} "
-                "and its value for complete.",
+                f"Read the answers in {{}}. To leave those out, give --labelled-if the "
+                f"column {name} and its value for complete.",
             )
         else:
             unopened, shown = (status < 0) & ~entered, False

@@ -40,12 +40,16 @@ def column_names(part: Fit) -> list[str]:
 
 
 def column_order(model: Fit, part: Fit) -> list[int] | None:
-    """Where `part` has each of the columns of `model`. None unless they have the same ones."""
+    """Where `part` has each column of `model`, or -1. None unless they name the same ones."""
     wanted, own = ([column_key(name) for name in column_names(each)] for each in (model, part))
     if wanted == own:
         return list(range(len(own)))
-    if sorted(wanted) == sorted(set(own)):
-        return [own.index(key) for key in wanted]
+    if (
+        len(set(wanted)) == len(wanted)
+        and any(own)
+        and sorted(filter(None, wanted)) == sorted(filter(None, own))
+    ):
+        return [own.index(key) if key else -1 for key in wanted]
     return None
 
 
@@ -75,7 +79,10 @@ def rows_of_parts(
     for at, part in enumerate(parts, 1):
         rows = _rows(path, part, at * (len(parts) > 1), faults)
         if order_of and part is not order_of and (order := column_order(order_of, part)):
-            rows = (Row(number, [cells[column] for column in order]) for number, cells in rows)
+            rows = (
+                Row(number, [cells[at] if at >= 0 else "" for at in order])
+                for number, cells in rows
+            )
         yield from rows
 
 

@@ -4,6 +4,7 @@ import pickle
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import chain, groupby
 from typing import Any, TypeVar
 
 from labelcurve.errors import UserError
@@ -47,6 +48,6 @@ def open_spool() -> Iterator[Spool]:
 
 def grouped(items: Iterable[Item], key: Callable[[Item], object]) -> Iterator[list[Item]]:
     with open_spool() as spool:
-        for item in items:
-            spool.add(key(item), item)
-        yield from spool.groups()
+        for name, run in groupby(items, key):
+            spool.add(name, list(run))
+        yield from (list(chain.from_iterable(runs)) for runs in spool.groups())

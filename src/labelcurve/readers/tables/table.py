@@ -92,7 +92,12 @@ def read_table(path: Path, expected: Iterable[str] = (), header: bool = True) ->
         )
     parts = [each for each in fits if each is best or column_order(best, each)]
     columns = tuple(" ".join(name.split()) for name in column_names(best))
-    rows = partial(rows_of_parts, path, parts, grids, order_of=best)
+    rivals = sum(each.score[0] == best.score[0] > 0 for each in fits if each not in parts)
+
+    def rows(faults: Faults) -> Iterator[Row]:
+        faults.warn(rivals, "sheet", "Left out {} that may hold reports too, under other columns.")
+        return rows_of_parts(path, parts, grids, faults, order_of=best)
+
     kind = best.grid.kind + f" and {len(parts) - 1} more" * (len(parts) > 1)
     return Table(path, kind, columns, rows, zipped_files=bool(best.grid.member))
 

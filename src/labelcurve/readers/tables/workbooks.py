@@ -1,4 +1,4 @@
-"""The sheets of a workbook: .xlsx, .xls, .xlsb or .ods."""
+"""The sheets of a workbook: .xlsx, .xls or .ods."""
 
 import re
 import warnings
@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
+from defusedxml.ElementTree import iterparse
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from labelcurve.errors import UserError
 from labelcurve.readers.tables.files import Opener, check_unpacked_size, damage_reported
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_CELL_BYTES = 64  # in memory
+WORKBOOK_PARTS = {"xl/workbook.xml", "content.xml"}
 
 
 class Sheet(NamedTuple):
@@ -32,6 +34,10 @@ def sheets_in(opener: Opener, path: Path) -> list[Sheet]:
             with zipfile.ZipFile(stream) as archive:
                 check_unpacked_size(sum(part.file_size for part in archive.infolist()), path)
                 parts = archive.namelist()
+                if "content.xml" in parts:
+                    check_unpacked_size(_expanded_size(archive.open("content.xml")), path)
+                elif "xl/workbook.xml" not in parts:
+                    raise ValueError("another kind of zip")
     if "xl/workbook.xml" in parts:
         # Unlike calamine, openpyxl streams, and knows which numbers are shown with leading zeros.
         with _xlsx(opener, path) as book:
@@ -50,6 +56,30 @@ def sheets_in(opener: Opener, path: Path) -> list[Sheet]:
             )
             for sheet in whole.sheets_metadata
         ]
+
+
+def _expanded_size(content: IO[bytes]) -> int:
+    """An .ods stores a run of equal cells once, so a tiny file can fill the memory."""
+    size = rows = columns = height = width = text = 0
+    for _, element in iterparse(content):
+        counts = (n for key, n in element.items() if key.endswith(("-repeated", "}c")))
+        times, tag = int(next(counts, 1)), element.tag.rpartition("}")[2]
+        if tag == "s":
+            size += times
+        elif tag.endswith("table-cell"):
+            columns += times
+            if len(element) or any(key.endswith("value-type") for key in element.attrib):
+                width = max(width, columns)
+                text += times * (_CELL_BYTES + sum(map(len, element.itertext())))
+        elif tag == "table-row":
+            rows += times
+            size, height = size + 2 * times * text, rows if text else height
+            columns = text = 0
+            element.clear()
+        elif tag == "table":
+            size += _CELL_BYTES * height * width
+            rows = height = width = 0
+    return size
 
 
 @contextmanager

@@ -15,10 +15,13 @@ def join_records(layout: ReportTable, legacy: bool) -> ReportTable:
     """Give each report the cells of its record's other rows: a row for each instance of those."""
     table = layout.table
     instrument = table.find("redcap_repeat_instrument", "Repeat Instrument")
-    event = table.find("redcap_event_name", "Event Name")
+    event = table.find("redcap_event_name")
+    if event is None and "Complete?" in table.columns:  # other systems have event names too
+        event = table.find("Event Name")
     if (instrument is None and event is None) or layout.row_per_annotation:
         return layout
-    record = next(at for at, name in enumerate(table.columns) if name)  # always the first field
+    first = next(at for at, name in enumerate(table.columns) if name)
+    record = table.find("record_id") or first  # whatever its name, REDCap puts it first
     if record in (instrument, event, *layout.text):
         return layout
 
