@@ -23,10 +23,12 @@ from labelcurve.models.classifier import (
 SMALL = {"embedding_size": 16, "learning_rate": 0.02, "epochs": 8, "min_updates": 0, "dropout": 0.1}
 QUICK_PARAMS = {
     "cnn": {**SMALL, "filters": 16},
-    "rnn": {**SMALL, "units": 16},
-    "rcnn": {**SMALL, "units": 16},
-    "bert": TINY_BERT_PARAMS,
+    "rnn": {**SMALL, "units": 16, "epochs": 12},
+    "rcnn": {**SMALL, "units": 16, "epochs": 12},
+    "bert": {**TINY_BERT_PARAMS, "epochs": 14},
 }
+# Just under the worst of three seeds. Chance is 0.22, and the tiny BERT was never pretrained.
+LEAST_AUC_PR = {"bert": 0.84, "rnn": 0.93, "rcnn": 0.92}
 TRAINING, VALIDATION, HELD_OUT = (invented_corpus(*draw) for draw in [(240, 0), (20, 1), (100, 2)])
 FEW = invented_corpus(18)
 ODD_TEXTS = [
@@ -85,9 +87,10 @@ def assert_probabilities(scores, rows):
     assert ((scores >= 0) & (scores <= 1)).all()
 
 
-def test_it_learns(model):
+def test_it_learns(name, model):
     scores = model.predict(HELD_OUT.texts)
-    assert average_precision_score(HELD_OUT.labels.ravel(), scores.ravel()) > 0.6  # chance: 0.22
+    auc_pr = average_precision_score(HELD_OUT.labels.ravel(), scores.ravel())
+    assert auc_pr > LEAST_AUC_PR.get(name, 0.98)
 
 
 @pytest.mark.parametrize("texts", [[], ODD_TEXTS], ids=["none", "odd"])
