@@ -121,8 +121,8 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def base(tmp_path_factory):
     """A study with a batch out for labelling and two stale stages."""
-    for module in ("scaffold", "run", "rounds", "profiles", "notebook"):
-        importlib.import_module(f"labelcurve.study.{module}")
+    for module in ("study.scaffold", "study.labelling", "runner.run", "runner.dvc_adapter"):
+        importlib.import_module(f"labelcurve.{module}")
     for rule_set in ("rules", "chexpert"):
         load_engine(rule_set).label("No effusion.")  # compiled once, for all children
     parent = tmp_path_factory.mktemp("faults")
