@@ -10,8 +10,18 @@ if TYPE_CHECKING:
     from labelcurve.errors import UserError
     from labelcurve.forecast.frames import forecast_curves
     from labelcurve.study.notebook import label_file, learning_curve, load_model
+    from labelcurve.verification.estimates import verify
+    from labelcurve.verification.sample import verification_sample
 
-__all__ = ["UserError", "forecast_curves", "label_file", "learning_curve", "load_model"]
+__all__ = [
+    "UserError",
+    "forecast_curves",
+    "label_file",
+    "learning_curve",
+    "load_model",
+    "verification_sample",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> Any:
@@ -19,5 +29,10 @@ def __getattr__(name: str) -> Any:
 
     if name not in __all__:
         raise AttributeError(f"module 'labelcurve' has no attribute {name!r}")
-    home = {"UserError": "errors", "forecast_curves": "forecast.frames"}.get(name, "study.notebook")
+    home = {
+        "UserError": "errors",
+        "forecast_curves": "forecast.frames",
+        "verification_sample": "verification.sample",
+        "verify": "verification.estimates",
+    }.get(name, "study.notebook")
     return getattr(import_module(f"labelcurve.{home}"), name)

@@ -1,0 +1,1 @@
+"""Sampling plans and estimates for a labelled archive."""

@@ -1,0 +1,81 @@
+"""Match the readers' answers to a sample, and tell skipped reports from those not reached."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from labelcurve.corpus.corpus import Flags
+from labelcurve.errors import UserError
+from labelcurve.readers.labels.cells import Cell
+from labelcurve.verification.columns import (
+    NO_LABEL,
+    Cells,
+    cells_of,
+    columns_of,
+    ids_of,
+    positions,
+    refuse,
+)
+from labelcurve.verification.output import Output
+from labelcurve.verification.sample import COLUMNS, Sample
+from labelcurve.verification.totals import Counts
+
+TITLE = "The answers"
+
+
+@dataclass(frozen=True, eq=False)
+class Reads:
+    """One finding's answers, in the sample's order. A report that was not reached is in none."""
+
+    positive: Flags
+    negative: Flags
+    unsure: Flags
+    skipped: Flags
+
+
+def read_answers(
+    archive: Output, sample: Sample, table: pd.DataFrame, ignored: str | None = None
+) -> tuple[dict[str, Reads], list[str]]:
+    """Each answered finding's reads, and notes on what was left out."""
+    columns = columns_of(table, TITLE)
+    places = positions(ids_of(columns.pop("id"), TITLE), archive.ids[sample.rows])
+    refuse(places < 0, TITLE, "this id is not in the sample. Only drawn reports can be used.")
+    reads, unused = {}, []
+    for name, column in columns.items():
+        given = cells_of(column)
+        if name == ignored or not (name in sample.findings or archive.is_finding(name)):
+            unused.append(name)
+            continue
+        refuse(given == NO_LABEL, TITLE, f"{name} must be 1, 0, ? for unsure, or empty.")
+        cells = np.full(len(sample.rows), Cell.BLANK, dtype=np.int8)
+        cells[places] = given
+        reads[name] = _reads(name, cells, sample.draws)
+    if not reads:
+        raise UserError(f"The answers need a column for one of: {', '.join(sample.findings)}.")
+    if not any((each.positive | each.negative).any() for each in reads.values()):
+        raise UserError("The answers have no 1 or 0 yet.")
+    left_out = {
+        "No answers were given for {}.": [name for name in sample.findings if name not in reads],
+        "Not used, as the output has no such finding: {}.": [
+            name for name in unused if name not in (ignored, *COLUMNS)
+        ],
+    }
+    return reads, [note.format(", ".join(names)) for note, names in left_out.items() if names]
+
+
+def _reads(name: str, cells: Cells, draws: Counts) -> Reads:
+    blank = cells == Cell.BLANK
+    skipped = np.zeros_like(blank)
+    # A top-up is a sheet of its own, and may be started before the first is finished.
+    for draw in np.unique(draws):
+        in_draw = draws == draw
+        last = np.flatnonzero(in_draw & ~blank).max(initial=0)
+        skipped[:last] |= (in_draw & blank)[:last]
+    positive, negative = cells == Cell.POSITIVE, cells == Cell.NEGATIVE
+    if not negative.any() and skipped.sum() > positive.sum() > 0:
+        raise UserError(
+            f"The answers for {name} have 1s and empty cells, but no 0. An empty cell means "
+            "not read: write 0 where the finding is absent."
+        )
+    return Reads(positive, negative, cells == Cell.UNCERTAIN, skipped)

@@ -1,0 +1,80 @@
+"""A labelled archive, as `labelcurve label` or another program writes it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from labelcurve.corpus.names import label_name
+from labelcurve.errors import UserError
+from labelcurve.readers.labels.cells import Cell
+from labelcurve.verification.columns import NO_LABEL, Cells, cells_of, columns_of, ids_of, refuse
+from labelcurve.verification.strata import Scored
+
+TITLE = "The output"
+PROBABILITY = "_probability"
+# Without probabilities, the score of a blank, an uncertain, a negative and a positive cell.
+_SCORES = np.array([0, 2, 1, 3], dtype=np.float32)
+
+
+class Output:
+    """Each finding is read on first use. An uncertain mention (-1) counts as a flag."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self.columns = columns_of(table, TITLE)
+        if not len(table):
+            raise UserError("The output has no reports.")
+        self.ids = ids_of(self.columns["id"], TITLE)
+        self._cells: dict[str, Cells] = {}
+        self._scored: dict[str, Scored] = {}
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def findings(self, named: Sequence[str] | None = None) -> list[str]:
+        """Those named, or else every column that holds labels."""
+        if named is None:
+            names = [name for name in self.columns if self.is_finding(name)]
+        else:
+            listed = [named] if isinstance(named, str) else named
+            names = list(dict.fromkeys(label_name(str(name)) for name in listed))
+        if not names:
+            raise UserError("There is no finding to verify. Each needs a column of 1 and 0.")
+        return names
+
+    def is_finding(self, name: str) -> bool:
+        if name == "id" or name not in self.columns:
+            return False
+        stem, _, suffix = name.rpartition("_")
+        if suffix in ("probability", "phrase", "cue") and stem in self.columns:
+            return False
+        return self.has_probabilities(name) or not (self._labels(name) == NO_LABEL).any()
+
+    def has_probabilities(self, name: str) -> bool:
+        return name + PROBABILITY in self.columns
+
+    def scored(self, name: str) -> Scored:
+        if name not in self._scored:
+            if name not in self.columns:
+                known = ", ".join(filter(self.is_finding, self.columns)) or "none"
+                raise UserError(f"The output has no column {name}. Its findings are: {known}.")
+            cells = self._labels(name)
+            refuse(cells == NO_LABEL, TITLE, f"{name} must be 1, 0, -1 or empty.")
+            flags = (cells == Cell.POSITIVE) | (cells == Cell.UNCERTAIN)
+            self._scored[name] = Scored(flags, self._scores(name, cells))
+        return self._scored[name]
+
+    def _labels(self, name: str) -> Cells:
+        if name not in self._cells:
+            self._cells[name] = cells_of(self.columns[name])
+        return self._cells[name]
+
+    def _scores(self, name: str, cells: Cells) -> np.ndarray:
+        if not self.has_probabilities(name):
+            return _SCORES[cells - Cell.BLANK]
+        numbers = pd.to_numeric(self.columns[name + PROBABILITY], errors="coerce")
+        # Single precision, because a CSV file can change a double's last digit.
+        scores = numbers.to_numpy(np.float32, na_value=np.nan) + np.float32(0)
+        wrong = ~((scores >= 0) & (scores <= 1))
+        refuse(wrong, TITLE, f"{name}{PROBABILITY} must be a number from 0 to 1, such as 0.25.")
+        return scores

@@ -1,0 +1,133 @@
+"""Draw the reports to be read, and find a drawn sample again in its archive."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from labelcurve.corpus.corpus import Rows
+from labelcurve.errors import UserError
+from labelcurve.verification.columns import columns_of, ids_of, positions, refuse
+from labelcurve.verification.output import Output
+from labelcurve.verification.strata import Strata, stratify
+from labelcurve.verification.totals import Counts
+
+TITLE = "The sample"
+COLUMNS = ("id", "order", "draw", "stratum", "chance", "design")
+VERSION = "v1"  # of the way that strata are formed
+SAME_OUTPUT = "Use the output that the sample was drawn from, with all its rows, or draw again."
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The drawn reports, in the order in which they are to be read."""
+
+    findings: list[str]  # those that the strata were made for
+    strata: Strata
+    rows: Rows  # of the output
+    draws: Counts  # 1 for the first sample, 2 for its first top-up
+
+
+def verification_sample(
+    output: pd.DataFrame,
+    n: int,
+    *,
+    findings: Sequence[str] | None = None,
+    seed: int = 0,
+    extend: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Draw `n` reports, stratified by score. Any top part of the result is a valid sample.
+
+    With `extend`, an earlier sample comes first and is topped up to `n` rows.
+    """
+    for name, value, least in (("n", n, 1), ("seed", seed, 0)):
+        if not isinstance(value, Integral) or value < least:
+            raise UserError(f"{name} must be a whole number, {least} or more.")
+    archive = Output(output)
+    if extend is None:
+        names = sorted(archive.findings(findings))
+        nothing = np.zeros(0, dtype=np.intp)
+        earlier = Sample(names, stratify(list(map(archive.scored, names))), nothing, nothing)
+    else:
+        earlier = read_sample(archive, extend)
+        if findings is not None and sorted(archive.findings(findings)) != earlier.findings:
+            raise UserError(f"A top-up keeps its sample's findings: {', '.join(earlier.findings)}.")
+        if n < len(earlier.rows):
+            raise UserError(f"The sample has {len(earlier.rows):,} rows, and n is the new total.")
+    return _as_table(archive, top_up(earlier, min(n, len(archive)), seed))
+
+
+def top_up(earlier: Sample, n: int, seed: int) -> Sample:
+    strata, draw = earlier.strata, int(earlier.draws.max(initial=0)) + 1
+    rng = np.random.default_rng([seed, draw])
+    drawn = np.bincount(strata.of_report[earlier.rows], minlength=len(strata.sizes))
+    free = strata.of_report.copy()
+    free[earlier.rows] = -1
+    chosen, places = [], []
+    for stratum, count in enumerate(strata.allocate(n, drawn) - drawn):
+        chosen.append(rng.choice(np.flatnonzero(free == stratum), count, replace=False))
+        # Each stratum is spread evenly down the sheet, so its top has all of them in proportion.
+        places.append((np.arange(count) + rng.random(count)) / count)
+    rows = np.concatenate(chosen)[np.argsort(np.concatenate(places))]
+    draws = np.concatenate([earlier.draws, np.full(len(rows), draw)])
+    return Sample(earlier.findings, strata, np.concatenate([earlier.rows, rows]), draws)
+
+
+def _as_table(archive: Output, sample: Sample) -> pd.DataFrame:
+    strata = sample.strata.of_report[sample.rows]
+    return pd.DataFrame(
+        {
+            "id": archive.columns["id"].iloc[sample.rows].reset_index(drop=True),
+            "order": np.arange(len(strata)) + 1,
+            "draw": sample.draws,
+            "stratum": strata,
+            "chance": np.bincount(strata)[strata] / sample.strata.sizes[strata],
+            "design": " ".join([VERSION, _fingerprint(archive, sample.findings), *sample.findings]),
+        }
+    )
+
+
+def _fingerprint(archive: Output, findings: Sequence[str]) -> str:
+    """Changes with the flags and scores, but not with the order of the rows or other columns."""
+    sums = [
+        (len(each.flags), int(each.flags.sum()), int(each.scores.view(np.uint32).sum(dtype="u8")))
+        for each in map(archive.scored, findings)
+    ]
+    return hashlib.blake2b(repr(sums).encode(), digest_size=6).hexdigest()
+
+
+def read_sample(archive: Output, table: pd.DataFrame) -> Sample:
+    columns = columns_of(table, TITLE)
+    if absent := [name for name in ("order", "draw", "stratum", "design") if name not in columns]:
+        raise UserError(
+            f"The sample lacks {', '.join(absent)}. Keep every column of verification_sample."
+        )
+    if not len(table):
+        raise UserError("The sample has no rows.")
+    numbers = {}
+    for name in ("order", "draw", "stratum"):
+        column = pd.to_numeric(columns[name], errors="coerce").to_numpy(float, na_value=np.nan)
+        refuse(~np.isfinite(column), TITLE, f"{name} must be a number, as it was when drawn.")
+        numbers[name] = column.astype(np.int64)
+    if columns["design"].nunique(dropna=False) > 1 or len(set(numbers["order"])) < len(table):
+        raise UserError(
+            "The sample joins separate samples, or repeats a row. To add reports, "
+            "pass it as `extend` to verification_sample."
+        )
+    design = str(columns["design"].iloc[0]).split()
+    if len(design) < 3 or design[0] != VERSION:
+        raise UserError("The sample's design was edited, or written by a newer labelcurve.")
+
+    findings = design[2:]
+    if set(findings) - set(archive.columns) or _fingerprint(archive, findings) != design[1]:
+        raise UserError(f"The sample was drawn from other labels or scores. {SAME_OUTPUT}")
+    rows = positions(ids_of(columns["id"], TITLE), archive.ids)
+    refuse(rows < 0, TITLE, f"the output has no such id. {SAME_OUTPUT}")
+    strata = stratify(list(map(archive.scored, findings)))
+    moved = strata.of_report[rows] != numbers["stratum"]
+    refuse(moved, TITLE, f"this id had other labels or scores when drawn. {SAME_OUTPUT}")
+    order = np.argsort(numbers["order"])
+    return Sample(findings, strata, rows[order], numbers["draw"][order])
