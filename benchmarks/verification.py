@@ -8,22 +8,32 @@ import argparse
 import resource
 import sys
 import time
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.stats import beta
+from sklearn.isotonic import IsotonicRegression
 from verification_archives import archive, as_output, outputs
+from verification_draws import (
+    DRAWS,
+    check_against_public_functions,
+    covers,
+    findings,
+    intervals,
+    samples,
+    true_values,
+)
 
 import labelcurve
-from labelcurve.verification.measures import MEASURES, measures
+from labelcurve.verification.measures import MEASURES
 from labelcurve.verification.output import Output
 from labelcurve.verification.planning import Expected, Goal, plan_reads
-from labelcurve.verification.sample import Sample, top_up
 from labelcurve.verification.strata import stratify
-from labelcurve.verification.totals import Tally
 
-DRAWS, READS, GROUPS = 500, (300, 1000), 4
+READS, GROUPS, SAVED = (300, 1000), 4, ("prevalence", "sensitivity")
 PADCHEST = "studies/padchest/inputs/PADCHEST_chest_x_ray_images_labels_160K_01.02.19.csv.gz"
 
 
@@ -33,58 +43,15 @@ def show(title, rows):
     print(f"\n{title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
 
 
-def true_values(truth, flags):
-    tp, fn, fp, tn = ((t & f).sum() for t in (truth, ~truth) for f in (flags, ~flags))
-    tops = np.array([tp + fn, tp, tn, tp, tn, 2 * tp])
-    bottoms = np.array([len(truth), tp + fn, tn + fp, tp + fp, tn + fn, 2 * tp + fp + fn])
-    return dict(zip(MEASURES, tops / np.where(bottoms, bottoms, np.nan), strict=True))
-
-
-def samples(strata, n, draws=DRAWS):
-    """The rows that `verification_sample` gives for each seed, without its checks of the input."""
-    empty = Sample([], strata, np.zeros(0, int), np.zeros(0, int))
-    return np.array([top_up(empty, n, seed).rows for seed in range(draws)])
-
-
-def intervals(strata, flags, truth, rows, within=None):
-    """What `verify` gives for each sample, for the whole archive or the reports `within`."""
-    within = np.ones_like(flags) if within is None else within
-    cells, width = strata.cells(flags), 2 * len(strata.sizes)
-    places = cells[rows] + width * np.arange(len(rows))[:, None]
-    read, positive = (
-        np.bincount(places[each[rows]], minlength=width * len(rows)).reshape(len(rows), 2, -1)
-        for each in (within, within & truth)
-    )
-    return measures(
-        Tally(np.bincount(cells[within], minlength=width).reshape(2, -1), read, positive)
-    )
-
-
-def covers(low, high, value):
-    return np.nan if np.isnan(value) else np.mean((low <= value) & (value <= high))
-
-
-def findings(truth, output, n, together):
-    """For each finding: its strata, flags, truth and samples."""
-    scored = dict(zip(truth, map(Output(output).scored, truth), strict=True))
-    if together:
-        strata = stratify(list(scored.values()))
-        rows = samples(strata, n)
-    for label in truth:
-        if not together:
-            strata = stratify([scored[label]])
-            rows = samples(strata, n)
-        yield strata, scored[label].flags, truth[label].to_numpy(), rows
-
-
 def coverage(archives):
     records = []
     for name, (truth, scores) in archives.items():
+        check_against_public_functions(truth, as_output(scores))
         # Groups of unequal size that differ in how many findings they have.
         noise = np.random.default_rng(0).normal(size=len(truth))
         group = pd.qcut(truth.sum(axis=1) + 2 * noise, [0, 0.5, 0.8, 0.95, 1], False).to_numpy()
         for case, output in outputs(truth, scores).items():
-            for n, together in ((n, together) for n in READS for together in (False, True)):
+            for n, together in product(READS, (False, True)):
                 for strata, flags, true, rows in findings(truth, output, n, together):
                     views = [(case, rows, np.ones_like(flags))]
                     if case in ("As scored", "A fifth of positives hidden"):
@@ -109,43 +76,42 @@ def exact_width(hits, trials):
     return np.median(high - low)
 
 
-def savings(archives):
-    """The squared ratio of median widths, against a simple random sample with exact intervals."""
+def own_savings(truth, output, simple, together):
+    """The squared ratios of median widths, against simple random samples with exact intervals."""
+    saved, n = [], simple.shape[1]
+    for strata, flags, true, rows in findings(truth, output, n, together):
+        found, positives = intervals(strata, flags, true, rows), true[simple].sum(1)
+        exact = exact_width(positives, n), exact_width((true & flags)[simple].sum(1), positives)
+        saved.append(np.divide(exact, [np.median(found[m].high - found[m].low) for m in SAVED]))
+    return dict(zip(SAVED, np.median(np.square(saved), 0).round(2), strict=True))
+
+
+def ppi_savings(truth, scores, simple):
+    sys.modules["coverage"] = None  # numba would take this folder's coverage.py for that package
     from ppi_py import ppi_mean_ci
 
-    table = []
-    for name, (truth, scores) in archives.items():
-        cases = outputs(truth, scores)
-        for n in READS:
-            rng = np.random.default_rng(0)
-            simple = np.array([rng.choice(len(truth), n, replace=False) for _ in range(DRAWS)])
-            for case, together in [("As scored", True), *((case, False) for case in cases)]:
-                saved = []
-                for strata, flags, true, rows in findings(truth, cases[case], n, together):
-                    found, positives = intervals(strata, flags, true, rows), true[simple].sum(1)
-                    exact = (
-                        exact_width(positives, n),
-                        exact_width((true & flags)[simple].sum(1), positives),
-                    )
-                    own = [np.median(found[m].high - found[m].low) for m in MEASURES[:2]]
-                    with np.errstate(divide="ignore"):
-                        saved.append((np.array(exact) / own) ** 2)
-                title = "One sample for all ten" if together else case
-                medians = dict(zip(MEASURES[:2], np.median(saved, 0).round(2), strict=True))
-                table.append({"archive": name, "reads": n, "case": title, **medians})
+    saved, covered = [], []
+    for label in truth:
+        true, score = truth[label].to_numpy(float), scores[label].to_numpy(float)
+        limits = [ppi_mean_ci(true[r], score[r], np.delete(score, r), 0.05) for r in simple]
+        low, high = np.reshape(limits, (DRAWS, 2)).T
+        saved.append(exact_width(true[simple].sum(1), simple.shape[1]) / np.median(high - low))
+        covered.append(covers(low, high, true.mean()))
+    case = f"ppi-python; covers {np.median(covered):.0%}, at worst {min(covered):.0%}"
+    return {"case": case, "prevalence": np.median(np.square(saved)).round(2), "sensitivity": ""}
 
-            saved, covered = [], []
-            for label in truth:
-                true, score = truth[label].to_numpy(float), scores[label].to_numpy(float)
-                limits = [ppi_mean_ci(true[r], score[r], np.delete(score, r), 0.05) for r in simple]
-                low, high = np.reshape(limits, (DRAWS, 2)).T
-                with np.errstate(divide="ignore"):
-                    saved.append((exact_width(true[simple].sum(1), n) / np.median(high - low)) ** 2)
-                covered.append(covers(low, high, true.mean()))
-            title = f"ppi-python; covers {np.median(covered):.0%}, at worst {min(covered):.0%}"
-            medians = {"prevalence": np.median(saved).round(2), "sensitivity": ""}
-            table.append({"archive": name, "reads": n, "case": title, **medians})
-    show("Saving for the median finding", table)
+
+@np.errstate(divide="ignore")
+def savings(archives):
+    table = []
+    for (name, (truth, scores)), n in product(archives.items(), READS):
+        rng, cases = np.random.default_rng(0), outputs(truth, scores)
+        simple = np.array([rng.choice(len(truth), n, replace=False) for _ in range(DRAWS)])
+        rows = [{"case": c, **own_savings(truth, cases[c], simple, False)} for c in cases]
+        rows += [{"case": "One for all", **own_savings(truth, cases["As scored"], simple, True)}]
+        rows += [ppi_savings(truth, scores, simple)] if find_spec("ppi_py") else []
+        table += [{"archive": name, "reads": n, **row} for row in rows]
+    show("Saving for the median finding. Install ppi-python to see it too.", table)
 
 
 def reads_needed(strata, flags, true, goal):
@@ -174,12 +140,20 @@ def plans(archives):
             if not values["sensitivity"] > 0.3:
                 continue
             right = {label: Expected(values["sensitivity"], values["precision"])}
+            # The small part of the raw score keeps the reports in their order.
+            fitted = IsotonicRegression().fit_transform(scored.scores, true)
+            calibrated = {f"{label}_probability": 0.9999 * fitted + 0.0001 * scored.scores}
+            sources = {
+                "calibrated probabilities": (output.assign(**calibrated), None),
+                "true accuracy": (output, right),
+                "raw probabilities": (output, None),
+            }
             goals = [Goal("prevalence", values["prevalence"] / 5)]
             goals += [Goal(each, values[each] - 0.1) for each in ("sensitivity", "precision")]
             for goal in goals:
                 needed = reads_needed(strata, scored.flags, true, goal)
-                for source, expected in (("true accuracy", right), ("probabilities", None)):
-                    (plan,) = plan_reads(output, goal, findings=[label], expected=expected)
+                for source, (given, expected) in sources.items():
+                    (plan,) = plan_reads(given, goal, findings=[label], expected=expected)
                     ratio = (plan.reads or np.inf) / needed
                     records.append((name, source, goal.measure, ratio))
     ratios = pd.DataFrame(records, columns=["archive", "from", "goal", "ratio"]).dropna()

@@ -32,9 +32,11 @@ class Output:
         return len(self.ids)
 
     def findings(self, named: Sequence[str] | None = None) -> list[str]:
-        """Those named, or else every column that holds labels."""
+        """Those named, or else those with probabilities, or else every column of labels."""
         if named is None:
-            names = [name for name in self.columns if self.is_finding(name)]
+            # Beside a model's columns, one of 1 and 0 alone was copied from the archive.
+            names = list(filter(self.has_probabilities, self.columns))
+            names = names or list(filter(self.is_finding, self.columns))
         else:
             listed = [named] if isinstance(named, str) else named
             names = list(dict.fromkeys(label_name(str(name)) for name in listed))

@@ -146,12 +146,15 @@ def plan_for(label: str, goal: Goal, strata: Strata, table: Counts, most_reads: 
     def suffice(n: int) -> bool:
         return goal.is_met(measures(simulate(strata, table, n, DRAWS))[goal.measure])
 
-    # With few errors the chance of success rises and falls as reads are added, so the search
-    # steps down from the top to the last size before one that fails.
-    reads = min(most_reads, int(sizes.sum()))
-    if not suffice(reads):
-        return Plan(label, value, None, f"It would take more than {reads:,} reads.")
-    for step in (0.7, 0.95):
+    most = min(most_reads, int(sizes.sum()))
+    if not suffice(most):
+        return Plan(label, value, None, f"It would take more than {most:,} reads.")
+
+    def step_down(reads: int, step: float) -> int:
         while (fewer := int(reads * step)) >= FEWEST_READS and suffice(fewer):
             reads = fewer
-    return Plan(label, value, reads, "")
+        return reads
+
+    # With few errors the chance of success rises and falls as reads are added, so the fine search
+    # starts well above the rough answer, and stops before the first size that fails.
+    return Plan(label, value, step_down(min(2 * step_down(most, 0.7), most), 0.95), "")

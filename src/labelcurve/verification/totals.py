@@ -12,6 +12,7 @@ Values = NDArray[np.float64]
 
 # Between the mid-p interval's half, which covers too seldom, and the exact interval's one.
 ADDED_HIT = 0.75
+FEW_READS = 12  # up to which a whole hit is added
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def _upper_limit(size: Counts, read: Counts, hits: Counts, tail: float) -> Limit
     # Finding nothing in the heaviest stratum does not show that it holds nothing, so a hit is
     # added there. The logarithm is about `weight - 1/2`, as sampling without replacement needs.
     heaviest = divide(1.0, -np.log(np.where(weight > 1, 1 - divide(read, size), 1))).max(-1)
-    added = ADDED_HIT * heaviest
+    added = heaviest * np.minimum(ADDED_HIT + divide(FEW_READS * (1 - ADDED_HIT), read.sum(-1)), 1)
     share = divide(found + added, whole + added)
 
     # The second term keeps a stratum whose few answers all agree from counting as certain.
