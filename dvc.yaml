@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: b00b694a877a60c4
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 04039faafcd2a51a
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -21,9 +21,12 @@ stages:
 
   prepare:
     cmd: python src/run_stage.py prepare
-    deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/corpus, src/labelcurve/readers,
-      src/labelcurve/stages/prepare.py, src/labelcurve/study/preparation.py,
-      data/plan/runtime.json, inputs, ledger, data/raw/NLMCXR_reports.tgz]
+    deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
+      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
+      src/labelcurve/annotation/recovery.py, src/labelcurve/corpus, src/labelcurve/readers,
+      src/labelcurve/stages/prepare.py, src/labelcurve/study/frozen_split.py,
+      src/labelcurve/study/preparation.py, data/plan/runtime.json, inputs, ledger,
+      data/raw/NLMCXR_reports.tgz]
     params: [sources, pool, sections, split]
     outs:
       - data/prepared/corpus.jsonl: {push: false}
@@ -123,13 +126,13 @@ stages:
 
   final:
     cmd: python src/run_stage.py final
-    deps: [src/labelcurve/corpus, src/labelcurve/deploy/csv_cells.py,
-      src/labelcurve/deploy/final_model.py, src/labelcurve/deploy/model_folder.py,
-      src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/held_out.py,
-      src/labelcurve/labelers/labeler.py, src/labelcurve/scoring,
-      src/labelcurve/stages/crossfit.py, src/labelcurve/stages/final.py,
-      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit,
-      data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
+    deps: [src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
+      src/labelcurve/deploy/model_folder.py, src/labelcurve/experiments/cross_fitting.py,
+      src/labelcurve/experiments/held_out.py, src/labelcurve/labelers/labeler.py,
+      src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
+      src/labelcurve/stages/final.py, data/plan/runtime.json,
+      "data/plan/${final.model}.json", data/crossfit, data/prepared/corpus.jsonl,
+      data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final, sections]
     outs:
       - data/final

@@ -11,6 +11,7 @@ from labelcurve.readers.source_settings import ReportFile
 from labelcurve.stages import prepare
 from labelcurve.study import labelling
 from labelcurve.study.labelling import Request, next_batch
+from labelcurve.study.preparation import read_study
 from labelcurve.study.study import Study
 
 LABELS = list(FINDINGS)
@@ -54,6 +55,21 @@ def add_labels(path, **options):
 
 def read_ledger():
     return Ledger(Path.cwd()).read()[0]
+
+
+def recorded_answers():
+    return Ledger(Path.cwd()).read()[1]
+
+
+def labelled_in_rounds():
+    """The resolved labels of the batches' reports, by id."""
+    corpus = read_study(Study.open()).labels.rounds
+    return {
+        report.id: {
+            n: int(v) for n, v, known in zip(corpus.label_names, row, mask, strict=True) if known
+        }
+        for report, row, mask in zip(corpus.reports, corpus.labels, corpus.mask, strict=True)
+    }
 
 
 def sheet_rows(path):

@@ -16,6 +16,7 @@ import shutil
 import signal
 import sys
 import traceback
+from datetime import UTC, datetime
 from pathlib import Path
 
 import openpyxl
@@ -23,6 +24,7 @@ import psutil
 import pytest
 from invented import invented_rows
 
+from labelcurve.annotation import ledger
 from labelcurve.cli.main import main
 from labelcurve.labelers.rules.engine import load_engine
 from studies import PLANTED, Terminal, write_reports
@@ -78,6 +80,7 @@ def start(folder, command, after_write=lambda: None):
         sys.stdout = sys.stderr = os.fdopen(writing, "w", buffering=1)
         sys.unraisablehook = sys.__unraisablehook__
         sys.argv = ["labelcurve", *command.split()]
+        ledger.now = lambda: datetime(2026, 1, 1, tzinfo=UTC)  # so that two adds write the same
         watch_writes(after_write)
         main()
     except SystemExit as end:

@@ -80,7 +80,9 @@ def test_a_stored_study_keeps_its_test_set_labels_models_and_open_batch(command,
         pd.testing.assert_frame_equal(now, stored, atol=1e-3)
 
     def prepared():
-        return {file.name: file.read_bytes() for file in (study / "data/prepared").iterdir()}
+        corpora = (Corpus.load(study / file) for file in (layout.CORPUS, layout.POOL, layout.ADDED))
+        contents = [(each.reports, each.labels.tolist(), each.mask.tolist()) for each in corpora]
+        return contents, (study / layout.SPLIT).read_bytes()
 
     assert_probes_get_their_stored_labels()
     before, scores = prepared(), pd.read_csv(study / "metrics/scores.csv")

@@ -14,12 +14,16 @@ from batches import (
     write_csv,
     write_sheet,
 )
+from batches import labelled_in_rounds as recorded
 
+from labelcurve.annotation.labels import resolve_labels
 from labelcurve.annotation.ledger import Ledger
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.errors import UserError
 
-LEDGER = Path("ledger/batch-001.json")
+LEDGER = Path("ledger")
 STORED = Path(__file__).parents[1] / "fixtures" / "ledger-1"
 
 
@@ -30,17 +34,8 @@ def rows(tmp_path, monkeypatch):
     return hand_out(6, random_share=1)
 
 
-def labelled_batches(label_names, sections):
-    training, test = Ledger(Path.cwd()).labelled(label_names, sections)
-    return training + test
-
-
-def recorded(label_names=LABELS):
-    corpus = labelled_batches(label_names, SectionSettings())
-    return {
-        report.id: {n: int(v) for n, v, known in zip(label_names, row, mask, strict=True) if known}
-        for report, row, mask in zip(corpus.reports, corpus.labels, corpus.mask, strict=True)
-    }
+def ledger_files():
+    return {file.name: (file.read_bytes(), file.stat().st_mtime_ns) for file in LEDGER.iterdir()}
 
 
 def truth(rows):
@@ -116,18 +111,18 @@ def test_a_half_filled_test_batch_gets_a_warning(rows):
 
 def test_adding_twice_changes_nothing(rows):
     add(answered(rows))
-    before = LEDGER.read_bytes(), LEDGER.stat().st_mtime_ns
+    before = ledger_files()
     assert "Nothing changed" in add(answered(rows))
-    assert (LEDGER.read_bytes(), LEDGER.stat().st_mtime_ns) == before
+    assert ledger_files() == before
 
 
 def test_a_conflict_is_placed_and_changes_nothing_unless_told_to_replace(rows):
     add([rows[0] | {"fracture": "yes", "pneumothorax": "no"}])
-    before = LEDGER.read_bytes()
+    before = ledger_files()
     later = [rows[1] | {"fracture": "no"}, rows[0] | {"fracture": "no", "pneumothorax": "unsure"}]
     with pytest.raises(UserError, match="row 3, column 'fracture': no, but the ledger has yes"):
         add(later)
-    assert LEDGER.read_bytes() == before
+    assert ledger_files() == before
     add(later, replace=True)
     assert list(recorded().values()) == [{"fracture": 0}] * 2
 
@@ -177,10 +172,16 @@ def test_a_crash_while_writing_keeps_the_earlier_labels(rows, monkeypatch):
     assert recorded() == truth(rows[:2])
 
 
-def test_answers_for_a_label_that_the_study_lost_are_not_dropped_in_silence(rows, capsys):
+def resolved(root, names):
+    findings, nothing = Findings().covering(names), Corpus.unlabelled([], names)
+    return resolve_labels(findings, nothing, [], Ledger(Path(root)), SectionSettings())
+
+
+def test_answers_for_a_label_that_the_study_lost_are_not_dropped_in_silence(rows):
     add(answered(rows))
-    assert all(set(labels) == set(LABELS[:2]) for labels in recorded(LABELS[:2]).values())
-    assert "no label fracture" in capsys.readouterr().err
+    labels = resolved(".", LABELS[:2])
+    assert labels.rounds.mask.shape == (6, 2) and labels.rounds.mask.all()
+    assert "no finding fracture" in labels.warnings[0]
 
 
 def test_a_clone_without_the_text_is_told_what_to_copy(rows):
@@ -193,6 +194,7 @@ def test_a_clone_without_the_text_is_told_what_to_copy(rows):
 def test_a_queued_experiment_reads_the_batches_text_from_the_study(rows, tmp_path, monkeypatch):
     add(answered(rows))
     shutil.copytree("ledger", "queued/ledger")
+    shutil.copy("params.yaml", "queued")
     monkeypatch.chdir("queued")
     monkeypatch.setenv("DVC_ROOT", str(tmp_path))
     assert recorded() == truth(rows)
@@ -201,26 +203,25 @@ def test_a_queued_experiment_reads_the_batches_text_from_the_study(rows, tmp_pat
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "Upgrade"),
+        ('"format_version": 2', '"format_version": 3', "Upgrade"),
         ('"random"', '"rand"', "damaged at reports"),
         ('"number": 1', '"number": 2', "holds batch 2"),
         ("{", "<<<<<<< HEAD\n{", "damaged"),
     ],
 )
 def test_a_damaged_or_newer_ledger_is_refused(rows, old, new, message):
-    LEDGER.write_text(LEDGER.read_text().replace(old, new, 1))
+    [file] = LEDGER.glob("batch-*")
+    file.write_text(file.read_text().replace(old, new, 1))
     with pytest.raises(UserError, match=message):
         recorded()
 
 
-def test_a_ledger_stored_in_format_1_opens_whole(monkeypatch):
-    monkeypatch.chdir(STORED)
-    assert recorded(["fracture", "edema", "added_later"]) == {
-        "A1": {"fracture": 1, "edema": 0},
-        "A2": {"edema": 1},
-        "B1": {"fracture": 0, "edema": 0},
-    }
-    reports = labelled_batches(["fracture", "edema"], SectionSettings()).reports
+def test_a_ledger_stored_in_format_1_opens_whole():
+    corpus = resolved(STORED, ["fracture", "edema", "added_later"]).rounds
+    reports = corpus.reports
+    assert [report.id for report in reports] == ["A1", "A2", "B1"]
+    assert corpus.labels.tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 0]]
+    assert corpus.mask.tolist() == [[1, 1, 0], [0, 1, 0], [1, 1, 0]]
     assert [(r.patient, r.text, r.batch, r.chosen, r.given_split) for r in reports] == [
         ("P1", "A rib is broken.", 1, "picked", "train"),
         ("P2", "Œdème léger.", 1, "random", "train"),

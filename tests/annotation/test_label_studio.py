@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from batches import LABELS, add_labels, hand_out, make_study, read_ledger
+from batches import LABELS, add_labels, hand_out, labelled_in_rounds, make_study, recorded_answers
 from label_studio_sdk.converter import Converter
 from label_studio_sdk.label_interface import LabelInterface
 
@@ -57,7 +57,8 @@ def test_no_finding_is_told_from_not_labelled(tasks, kind):
         [annotation("fracture", skipped=True)],
     ]
     add_labels(export(tasks, annotations, kind))
-    assert [entry.labels for entry in read_ledger()[0].reports.values()] == [
+    labels = labelled_in_rounds()
+    assert [labels.get(task["data"]["report_id"], {}) for task in tasks] == [
         NOTHING | {"fracture": 1},
         NOTHING | {"fracture": 1, "pneumothorax": 1},
         NOTHING,
@@ -82,3 +83,38 @@ def test_contradictions_are_placed_by_task(tasks, kind, made, message):
 def test_the_tasks_themselves_hold_no_answer(tasks):
     with pytest.raises(UserError, match="no answer yet"):
         add_labels(Path("batch.json"))
+
+
+@pytest.mark.parametrize("kind", ["JSON", "JSON_MIN", "CSV"])
+def test_each_annotator_is_a_reader_with_their_seconds(tasks, kind):
+    first = annotation("fracture") | {"completed_by": 3, "lead_time": 12.34}
+    second = annotation("none of these") | {"completed_by": 4, "lead_time": 5}
+    file = export(tasks, [[first, second]], kind)
+    with pytest.raises(UserError, match="several readers"):
+        add_labels(file, reader="ann")
+    add_labels(file)
+    fracture = [
+        (a.reader, a.value, a.seconds) for a in recorded_answers() if a.finding == "fracture"
+    ]
+    assert fracture == [("user 3", "yes", 12.3), ("user 4", "no", 5)]
+    assert list(labelled_in_rounds().values()) == [{"pleural_effusion": 0, "pneumothorax": 0}]
+
+
+@pytest.mark.parametrize("kind", ["JSON", "CSV"])
+def test_descriptions_and_choices_go_out_and_come_back(tasks, kind):
+    Path("findings.yaml").write_text(
+        "findings: {fracture: a <broken> $bone, grade: {description: how bad, choices: [1, 2]}}"
+    )
+    Path("batch.xml").unlink()
+    Path("batch.json").unlink()
+    hand_out(2, "batch.json")
+    config, new = Path("batch.xml").read_text(), json.loads(Path("batch.json").read_text())
+    interface = LabelInterface(config)
+    interface.validate()
+    assert all(map(interface.validate_task, new))
+    assert "fracture: a &lt;broken&gt;" in config and "grade: how bad" in config
+    made = annotation("fracture")
+    made["result"].append(annotation("2")["result"][0] | {"from_name": "choice_of_grade"})
+    add_labels(export(new, [[made]], kind))
+    expected = NOTHING | {"fracture": 1, "grade=1": 0, "grade=2": 1}
+    assert list(labelled_in_rounds().values()) == [expected]

@@ -20,8 +20,6 @@ from batches import (
 )
 
 from labelcurve import layout
-from labelcurve.annotation import hand_out as rounds
-from labelcurve.annotation.ledger import Ledger
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
 from labelcurve.errors import UserError
@@ -77,7 +75,7 @@ def test_the_ledger_says_how_each_was_chosen_and_holds_no_text_or_id():
     assert chosen.count("random") == 10
     assert set(chosen[:10]) == set(chosen[-10:]) == {"picked", "random"}
     add_labels(write_sheet("back.xlsx", answered(rows)))
-    stored = Path("ledger/batch-001.json").read_text()
+    stored = "".join(file.read_text() for file in Path("ledger").iterdir())
     assert not any(word in stored for word in ("R1-", "P1-", "chest"))
 
 
@@ -142,9 +140,9 @@ def test_the_worksheet_shows_any_text_whole_and_as_text():
     assert {cell.data_type for cell in sheet["C"]} == {"s"}
     assert max(row.height for each in book for row in each.row_dimensions.values()) <= 409
     assert sheet.freeze_panes == "D2"
-    drop_down = sheet.data_validations.dataValidation[0]
-    assert (drop_down.type, drop_down.formula1) == ("list", '"yes,no,unsure"')
-    assert drop_down.sqref == "D2:F6"
+    drop_downs = sheet.data_validations.dataValidation[:3]
+    assert {(each.type, each.formula1) for each in drop_downs} == {("list", '"yes,no,unsure"')}
+    assert [each.sqref for each in drop_downs] == ["D2:D6", "E2:E6", "F2:F6"]
     assert all(row[name] is None for row in rows.values() for name in LABELS)
     add_labels(write_sheet("back.xlsx", [rows[POOL[4]["id"]] | {"fracture": "yes"}]))
 
@@ -159,14 +157,16 @@ def test_no_file_is_overwritten(name, present):
     assert not read_ledger()
 
 
-@pytest.mark.parametrize("failing", ["write_tasks", "open_batch", "write_text"])
-def test_a_full_disk_leaves_neither_a_batch_nor_a_file(monkeypatch, failing):
-    def full(*_):
-        raise OSError("No space left on device")
+@pytest.mark.parametrize("failing", [".xml", ".json"])
+def test_a_full_disk_names_the_file_and_leaves_neither_a_batch_nor_a_file(monkeypatch, failing):
+    def full(path, content, write=Path.write_bytes):
+        if path.suffix == failing:
+            raise OSError(28, "No space left on device")
+        write(path, content)
 
     make_study()
-    monkeypatch.setattr(Ledger if failing == "open_batch" else rounds, failing, full)
-    with pytest.raises(OSError, match="No space"):
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(UserError, match=r"batch\.json could not be written: No space"):
         hand_out(name="batch.json")
     assert not read_ledger()
     assert not list(Path().glob("*.json"))

@@ -1,14 +1,15 @@
 import csv
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from batches import LABELS
 from invented import invented_corpus, invented_rows, valid_params
 
 from labelcurve import layout
 from labelcurve.annotation.ledger import Ledger
+from labelcurve.corpus.answers import Answer
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import Split
 from labelcurve.errors import UserError
@@ -83,15 +84,18 @@ def test_the_pool_is_cleaned_and_holds_nothing_labelled():
     assert (Corpus.load(layout.POOL).texts, audit["pool_reports"]) == (["Clear."], 1)
 
 
-def test_labels_from_rounds_test_with_the_first_tested_source_or_stay_apart(monkeypatch):
+def test_labels_from_rounds_test_with_the_first_tested_source_or_stay_apart():
     batch = invented_corpus(6, seed=5, source="pool")
-    sides = ["test"] * 2 + ["train"] * 4
-    reports = [
-        replace(r, batch=1, given_split=s) for r, s in zip(batch.reports, sides, strict=True)
-    ]
-    batch = replace(batch, reports=tuple(reports))
-    by_purpose = batch.take(np.arange(2, 6)), batch.take(np.arange(2))
-    monkeypatch.setattr(Ledger, "labelled", lambda *_: by_purpose)
+    ledger = Ledger(Path.cwd())
+    for purpose, rows in (("test", range(2)), ("train", range(2, 6))):
+        name = ledger.open_batch([batch.reports[row] for row in rows], LABELS, purpose).name
+        ledger.record(
+            [
+                Answer(batch.reports[row].key, label, "yes" if cell else "no", batch=name)
+                for row in rows
+                for label, cell in zip(LABELS, batch.labels[row], strict=True)
+            ]
+        )
     sources = {
         "first": {"path": save("a.csv", invented_rows(20)), "test": "none"},
         "second": {"path": save("b.csv", invented_rows(20, 1))},
