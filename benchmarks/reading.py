@@ -100,7 +100,9 @@ def export_lines(kind: str, count: int) -> Iterator[str]:
         parts = chance.choices(lines, k=8)
         text, rtf = " ".join(parts), "\\par ".join(parts)
         form = {"contentType": "text/plain", "data": base64.b64encode(text.encode()).decode()}
-        fhir = json.dumps({"resourceType": "DiagnosticReport", "id": n, "presentedForm": [form]})
+        fhir = json.dumps(
+            {"resourceType": "DiagnosticReport", "id": f"r{n}", "presentedForm": [form]}
+        )
         results = "".join(f"OBX|1|TX|&GDT||{part}||||||F\r" for part in parts)
         yield {
             "csv": f"{n},{text}\n",
@@ -158,6 +160,6 @@ def main(count: int) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["exports"]:
-        stream_exports(int(sys.argv[2]) if sys.argv[2:] else 100_000)
+        stream_exports(int(sys.argv[2]) if sys.argv[2:] else 50_000)
     else:
         main(int(sys.argv[1]) if sys.argv[1:] else 230_000)

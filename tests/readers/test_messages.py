@@ -199,6 +199,11 @@ def test_fhir_text(fields, text, write, pool):
     assert ("only the conclusion" in pool.said) == (text == "Short.")
 
 
+def test_a_report_without_an_id_replaces_no_other(write, pool):
+    path = write("f", json.dumps([report(None, conclusion="A."), report("1", conclusion="B.")]))
+    assert [each.raw for each in pool(path)] == ["A.", "B."]
+
+
 def test_a_corrected_fhir_report_replaces_the_earlier_one(write, pool):
     same = {"identifier": [{"system": "ris", "value": "A1"}]}
     resources = [

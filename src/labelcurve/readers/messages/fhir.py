@@ -95,7 +95,7 @@ def _version(number: int, url: str, report: Resource, text: str, linked: Spool) 
     key = (
         (identifier.get("system", ""), identifier["value"], code)
         if identifier.get("value")
-        else (own or str(number),)
+        else (own, "" if own else str(number))
     )
     if own and (earlier := linked.get(("key", own, patient))):
         key = earlier[0]
