@@ -1,6 +1,8 @@
 import pytest
 
+from labelcurve.corpus.sample import SampleSettings
 from labelcurve.report.methods import Setup
+from labelcurve.scoring.bootstrap import EvaluateSettings
 
 
 @pytest.fixture(scope="session")
@@ -8,11 +10,8 @@ def setup(tmp_path_factory):
     return Setup(
         root=tmp_path_factory.mktemp("root"),
         split_seed=11,
-        sample_seed=12,
-        validation_share=0.1,
-        resamples=500,
-        resample_seed=13,
-        uncertain_is_present=True,
+        sample=SampleSettings(seed=12),
+        evaluate=EvaluateSettings(resamples=500, seed=13),
         models={"linear": {"repeats": 5}, "cnn": {"kernel_sizes": [3, 4], "batch_size": 32}},
         run_records=[],
         installed={"python": "3.11.0", "labelcurve": "0.1.0"},

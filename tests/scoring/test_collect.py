@@ -150,6 +150,14 @@ def test_a_narrower_grid_leaves_what_a_fresh_study_would(tmp_path, monkeypatch):
     assert narrowed == files()
 
 
+def test_a_users_file_beside_the_decisions_stays():
+    write_study(TRUTH, {("cnn", "p100"): 1}, BASELINES)
+    (own := layout.RULES / "mine.yaml").write_text("extends: rules")
+    evaluate.main(Study.open(), "cnn")
+    collect.main(Study.open())
+    assert own.read_text() == "extends: rules"
+
+
 def test_a_baseline_of_other_reports_is_refused():
     score_study(TRUTH, {("cnn", "p100"): 1}, BASELINES)
     with np.load(layout.RULES / "ours.npz") as stored:
@@ -161,4 +169,4 @@ def test_a_baseline_of_other_reports_is_refused():
 
 def test_a_mistyped_param_is_named():
     with pytest.raises(UserError, match="did you mean resamples"):
-        evaluate.check_params({"evaluate": {"resample": 100}})
+        evaluate.main(Study(Path.cwd(), {"evaluate": {"resample": 100}}), "cnn")

@@ -5,17 +5,16 @@ import math
 import textwrap
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import matplotlib.style
 import numpy as np
 from matplotlib import font_manager
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
 
 from labelcurve.report.formatting import label_title
@@ -28,6 +27,10 @@ DPI = 130
 MOST_PIXELS = 12_000_000
 # Used where installed, for names in scripts that matplotlib's own font lacks.
 WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
+
+Style = dict[str, Any]  # of a line
+Entry = tuple[str, Style]  # of a legend
+LONE_POINT: Style = {"markeredgecolor": "black", "linestyle": "none"}
 
 
 @cache
@@ -52,14 +55,7 @@ def label_titles(labels: Sequence[str]) -> list[str]:
     return [drawable(label_title(label), f"label {row} of Table 2") for row, label in rows]
 
 
-def test_set_titles(test_sets: Sequence[str]) -> dict[str, str]:
-    return {
-        name: f"Tested on {drawable(name, f'test set {row}')}"
-        for row, name in enumerate(test_sets, 1)
-    }
-
-
-def series_style(index: int) -> dict[str, Any]:
+def series_style(index: int) -> Style:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
@@ -91,14 +87,6 @@ def house_style() -> AbstractContextManager[None]:
     return matplotlib.style.context(style, after_reset=True)
 
 
-@dataclass(frozen=True)
-class Captions:
-    title: str
-    note: str
-    x: str
-    y: str
-
-
 class Sheet:
     """Blocks of like panels, one block a test set, with a legend at the right.
 
@@ -110,35 +98,36 @@ class Sheet:
 
     def __init__(
         self,
-        captions: Captions,
-        headings: Sequence[str],
+        captions: tuple[str, str, str, str],  # the title, a note, and the x and y axes
+        test_sets: Sequence[str],
         titles: Sequence[str],
         panel: tuple[float, float],
     ) -> None:
+        title, note, x, y = captions
         columns = _columns_for(len(titles))
         rows = math.ceil(len(titles) / columns)
         wide, high = panel
         self.right = self.LEFT + columns * (wide + self.GAP) - self.GAP
         self.width = max(self.right + self.LEGEND, 7.0)
-        note = textwrap.wrap(captions.note, int((self.width - 0.4) * 15.5))
+        lines = textwrap.wrap(note, int((self.width - 0.4) * 15.5))
         row_height = self.PANEL_TITLE + high + self.TICKS
         block_height = self.HEADING + rows * row_height + self.AXIS_TITLE
-        self.height = self.TOP + len(headings) * block_height + len(note) * self.LINE + 0.2
+        self.height = self.TOP + len(test_sets) * block_height + len(lines) * self.LINE + 0.2
         dpi = min(DPI, int(math.sqrt(MOST_PIXELS / (self.width * self.height))))
         self.figure = Figure((self.width, self.height), dpi=dpi)
 
-        self._write(0.2, 0.17, captions.title, size=12, weight="bold")
-        self._write(0.2, self.height - 0.12, "\n".join(note), size=8, color=MUTED, va="bottom")
-        self.blocks: list[list[Axes]] = []
-        for block, heading in enumerate(headings):
+        self._write(0.2, 0.17, title, size=12, weight="bold")
+        self._write(0.2, self.height - 0.12, "\n".join(lines), size=8, color=MUTED, va="bottom")
+        self.blocks: dict[str, list[Axes]] = {name: [] for name in test_sets}
+        for block, (test_set, panels) in enumerate(self.blocks.items()):
+            heading = f"Tested on {drawable(test_set, f'test set {block + 1}')}"
             top = self.TOP + block * block_height
             self._write(0.2, top, textwrap.shorten(heading, 80), size=10, color=MUTED)
             top += self.HEADING
             middle = top + (rows * row_height + self.PANEL_TITLE - self.TICKS) / 2
-            self._write(0.22, middle, captions.y, rotation=90, va="center")
+            self._write(0.22, middle, y, rotation=90, va="center")
             bottom = top + rows * row_height + 0.02
-            self._write((self.LEFT + self.right) / 2, bottom, captions.x, ha="center")
-            panels = []
+            self._write((self.LEFT + self.right) / 2, bottom, x, ha="center")
             for place, title in enumerate(titles):
                 row, column = divmod(place, columns)
                 left = self.LEFT + column * (wide + self.GAP)
@@ -146,7 +135,6 @@ class Sheet:
                 box = (*self._share(left, down + high), wide / self.width, high / self.height)
                 panels.append(self.figure.add_axes(box))
                 self._write(left, down - 0.05, _two_lines(title, int(wide * 14)), va="bottom")
-            self.blocks.append(panels)
 
     def _share(self, left: float, down: float) -> tuple[float, float]:
         return left / self.width, 1 - down / self.height
@@ -154,10 +142,10 @@ class Sheet:
     def _write(self, left: float, down: float, text: str, **style: Any) -> None:
         self.figure.text(*self._share(left, down), text, **{"va": "top", **style})
 
-    def legend(self, entries: Sequence[tuple[str, Artist]], title: str | None = None) -> None:
+    def legend(self, styles: Sequence[Entry], title: str | None = None) -> None:
         self.figure.legend(
-            [artist for _, artist in entries],
-            [_two_lines(name, 18) for name, _ in entries],
+            [Line2D([], [], **style) for _, style in styles],
+            [_two_lines(name, 18) for name, _ in styles],
             title=title,
             alignment="left",
             loc="upper left",

@@ -1,32 +1,21 @@
-"""Scores against the amount of labelling: the learning curve, the paper's Figure 7, and picking."""
+"""Scores against the amount of labelling: learning curves, the paper's Figure 7, and picking."""
 
 import math
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from labelcurve.report import canvas
-from labelcurve.report.canvas import Captions, Sheet
+from labelcurve.report.canvas import Entry, Sheet, Style
 from labelcurve.report.formatting import AVERAGE_TITLES
 from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
 from labelcurve.report.results import Results, rows_of, where
 
-PAPER_STYLE: dict[str, Any] = {
-    "linestyle": (0, (2, 2)),
-    "markerfacecolor": "white",
-    "linewidth": 1.1,
-}
-ROUND_STYLE: dict[str, Any] = {
-    "marker": "*",
-    "markersize": 11,
-    "markeredgecolor": "black",
-    "linestyle": "none",
-}
+PAPER_STYLE: Style = {"linestyle": (0, (2, 2)), "markerfacecolor": "white", "linewidth": 1.1}
+ROUND_STYLE: Style = {"marker": "*", "markersize": 11, **canvas.LONE_POINT}
 REPORTS_AXIS = "Labelled reports (log scale)"
 
 
@@ -38,11 +27,10 @@ def learning_curve(results: Results, beside_paper: bool) -> Sheet:
     if beside_paper:
         note += f" {PAPER_CAVEAT}"
     titles = ["Our models", "Beside the paper, at equal counts"] if beside_paper else [""]
-    captions = Captions("What each further label buys", note, REPORTS_AXIS, "Micro AUC-PR")
-    headings = [*canvas.test_set_titles(results.test_sets).values()]
-    sheet = Sheet(captions, headings, titles, (4.2 if beside_paper else 6.2, 3.6))
+    captions = ("What each further label buys", note, REPORTS_AXIS, "Micro AUC-PR")
+    sheet = Sheet(captions, results.test_sets, titles, (4.2 if beside_paper else 6.2, 3.6))
     models = list(results.models)
-    for test_set, panels in zip(results.test_sets, sheet.blocks, strict=True):
+    for test_set, panels in sheet.blocks.items():
         scores = where(results.scores, test_set=test_set, label="micro")
         own_rounds = where(rounds, test_set=test_set)
         for index, model in enumerate(models):
@@ -56,9 +44,9 @@ def learning_curve(results: Results, beside_paper: bool) -> Sheet:
             _score_axis(axes, pd.concat(shown))
     entries = _series_entries(enumerate(results.models))
     if len(rounds):
-        entries.append(("labelling round", Line2D([], [], color="white", **ROUND_STYLE)))
+        entries.append(("labelling round", {"color": "white", **ROUND_STYLE}))
     if beside_paper:
-        entries.append(("the paper", Line2D([], [], color=canvas.INK, marker="o", **PAPER_STYLE)))
+        entries.append(("the paper", {"color": canvas.INK, "marker": "o", **PAPER_STYLE}))
     sheet.legend(entries)
     return sheet
 
@@ -111,13 +99,14 @@ def positives(results: Results) -> Sheet:
     titles = canvas.label_titles(results.labels)
     note = "Mean over repeats. Samples that average under one positive are left out."
     axis = "Positive examples among the labelled reports (log scale)"
-    captions = Captions("How many positive examples each finding needs", note, axis, "AUC-PR")
-    headings = [*canvas.test_set_titles(results.test_sets).values()]
-    sheet = Sheet(captions, headings, titles, (1.8, 1.6) if len(titles) > 5 else (2.6, 2.4))
+    captions = ("How many positive examples each finding needs", note, axis, "AUC-PR")
+    sheet = Sheet(
+        captions, results.test_sets, titles, (1.8, 1.6) if len(titles) > 5 else (2.6, 2.4)
+    )
     scores = results.scores[results.scores["label"].isin(results.labels)]
     scores = scores[scores["n_positive"] >= 1].dropna(subset="auc_pr")
     curves = dict(iter(scores.groupby(["test_set", "label", "model"])))
-    for test_set, panels in zip(results.test_sets, sheet.blocks, strict=True):
+    for test_set, panels in sheet.blocks.items():
         for label, axes in zip(results.labels, panels, strict=True):
             _log_axis(axes, scores["n_positive"], most_ticks=4)
             axes.set_ylim(-0.02, 1.05)
@@ -133,13 +122,12 @@ def positives(results: Results) -> Sheet:
 
 
 def picking(table: pd.DataFrame) -> Sheet:
-    headings = canvas.test_set_titles(list(table["test_set"].unique()))
     averages = {f"{name}_auc_pr": title for name, title in AVERAGE_TITLES.items()}
     strategies = [(1, "picked"), (0, "random")]  # each after the index of its style
     note = "Lines are means over repeats; bands run from the worst repeat to the best."
-    captions = Captions("Picking reports against random order", note, REPORTS_AXIS, "AUC-PR")
-    sheet = Sheet(captions, [*headings.values()], [*averages.values()], (3.8, 3.2))
-    for test_set, panels in zip(headings, sheet.blocks, strict=True):
+    captions = ("Picking reports against random order", note, REPORTS_AXIS, "AUC-PR")
+    sheet = Sheet(captions, [*table["test_set"].unique()], [*averages.values()], (3.8, 3.2))
+    for test_set, panels in sheet.blocks.items():
         runs = where(table, test_set=test_set)
         for column, axes in zip(averages, panels, strict=True):
             for index, strategy in strategies:
@@ -152,8 +140,26 @@ def picking(table: pd.DataFrame) -> Sheet:
     return sheet
 
 
-def _series_entries(series: Iterable[tuple[int, str]]) -> list[tuple[str, Artist]]:
-    return [(name, Line2D([], [], **canvas.series_style(index))) for index, name in series]
+def before_and_after(rev: str, before: pd.DataFrame, after: pd.DataFrame) -> Sheet:
+    """A panel a model, with the micro learning curve of each revision."""
+    both = pd.concat([after, before], keys=[0, 1], names=["side"]).reset_index()
+    micro, models = where(both, label="micro"), [*both["model"].unique()]
+    note = "Bands are each score's 95% interval. A paired change can be clear where they overlap."
+    captions = ("Learning curves, before and after", note, REPORTS_AXIS, "Micro AUC-PR")
+    sheet = Sheet(captions, [*both["test_set"].unique()], models, (2.5, 2.1))
+    for test_set, panels in sheet.blocks.items():
+        scores = where(micro, test_set=test_set).sort_values("n_labelled")
+        for model, axes in zip(models, panels, strict=True):
+            for side in (1, 0):
+                _line_with_band(axes, where(scores, model=model, side=side), side)
+            _log_axis(axes, micro["n_labelled"], most_ticks=5)
+            _score_axis(axes, scores["low"])
+    sheet.legend(_series_entries([(1, canvas.drawable(rev, "before")), (0, "this workspace")]))
+    return sheet
+
+
+def _series_entries(series: Iterable[tuple[int, str]]) -> list[Entry]:
+    return [(name, canvas.series_style(index)) for index, name in series]
 
 
 def _log_axis(axes: Axes, counts: pd.Series, most_ticks: int = 8) -> None:

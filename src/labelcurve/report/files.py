@@ -16,10 +16,7 @@ from labelcurve.storage import atomic_file, atomic_folder, write_text
 
 REPORT = Path("report")
 LEARNING_CURVE, POSITIVES = "learning-curve.png", "figure-7-positives.png"
-IN_GIT = {
-    LEARNING_CURVE: layout.PLOTS / "learning-curve.png",
-    POSITIVES: layout.PLOTS / "positives.png",
-}
+IN_GIT = {LEARNING_CURVE: "learning-curve.png", POSITIVES: "positives.png"}
 MOST_BYTES_IN_GIT = 195_000
 
 
@@ -31,7 +28,7 @@ def write_report(results: Results, setup: Setup, study: Path, beside_paper: bool
             picture = sheet.picture()
             (folder / name).write_bytes(png(picture))
             if name in IN_GIT:
-                with atomic_file(study / IN_GIT[name]) as partial:
+                with atomic_file(study / layout.PLOTS / IN_GIT[name]) as partial:
                     partial.write_bytes(png(picture, MOST_BYTES_IN_GIT))
 
 

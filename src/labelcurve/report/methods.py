@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from labelcurve.corpus.counts import counted, listed
+from labelcurve.corpus.sample import SampleSettings
 from labelcurve.forecast.results import StudyForecast
 from labelcurve.report.formatting import count
 from labelcurve.report.results import Results, where
+from labelcurve.scoring.bootstrap import EvaluateSettings
 
 # A model's public name, such as `owner/model`, has at most one slash and is no data file.
 PATH_LIKE = re.compile(r"^([./~]|[a-zA-Z]:|inputs/)|\\|/.*/|\.(ya?ml|csv|tsv|xlsx|jsonl?|txt)$")
@@ -21,11 +23,8 @@ class Setup:
 
     root: Path  # the study's folder
     split_seed: int
-    sample_seed: int
-    validation_share: float
-    resamples: int
-    resample_seed: int
-    uncertain_is_present: bool
+    sample: SampleSettings
+    evaluate: EvaluateSettings
     models: Mapping[str, Mapping[str, Any]]
     run_records: Sequence[Mapping[str, Any]]
     installed: Mapping[str, str]
@@ -60,8 +59,8 @@ def _data(results: Results, setup: Setup) -> str:
         f"{setup.split_seed}), except where a source brought its own split; no model was tested "
         f"on a patient it had trained on.{alone} Nested random samples of whole patients held "
         f"{listed(map(count, results.sizes.values()))} labelled reports (seed "
-        f"{setup.sample_seed}), {setup.validation_share:.0%} of the patients in each serving "
-        "for validation."
+        f"{setup.sample.seed}), {setup.sample.validation_share:.0%} of the patients in each "
+        "serving for validation."
     )
 
 
@@ -100,17 +99,18 @@ def _scores(results: Results, setup: Setup) -> str:
         "The score is the area under the precision-recall curve (AUC-PR, as average precision), "
         "averaged over repeats. The micro average pools all findings; the macro average is the "
         "mean over one fixed set of them. Intervals are 95% intervals from "
-        f"{count(setup.resamples)} bootstrap resamples of the test patients (seed "
-        f"{setup.resample_seed}), widened where positives are few"
+        f"{count(setup.evaluate.resamples)} bootstrap resamples of the test patients (seed "
+        f"{setup.evaluate.seed}), widened where positives are few"
         f"{' and for the overlap of folds' if results.audit['folds'] > 1 else ''}. One set of "
         "resamples served all models and sizes, so differences are paired; they are not adjusted "
         "for multiple comparisons. The intervals cover the choice of test patients, and neither "
         "new training samples nor wrong labels."
     )
     if results.labelers:
+        reading = "present" if setup.evaluate.uncertain_is_present else "absent"
         text += (
             f" Rule labelers ({listed(results.labelers)}) were scored on the same reports, with "
-            f"uncertain counted as {'present' if setup.uncertain_is_present else 'absent'}."
+            f"uncertain counted as {reading}."
         )
     return text
 

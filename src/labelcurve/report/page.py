@@ -23,8 +23,8 @@ SCRIPTS = ("charts.js", "study.js", "curves.js", "budget.js", "comparisons.js", 
 
 
 def render_page(results: Results, setup: Setup) -> str:
-    style = _asset("page.css")
-    script = "\n".join(map(_asset, SCRIPTS))
+    style, *scripts = ((ASSETS / name).read_text("utf-8") for name in ("page.css", *SCRIPTS))
+    script = "\n".join(scripts)
     environment = Environment(
         loader=FileSystemLoader(ASSETS),
         autoescape=True,
@@ -49,10 +49,6 @@ def render_page(results: Results, setup: Setup) -> str:
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'",
     )
-
-
-def _asset(name: str) -> str:
-    return (ASSETS / name).read_text(encoding="utf-8")
 
 
 def _digest(source: str) -> str:

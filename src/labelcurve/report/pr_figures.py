@@ -1,14 +1,12 @@
 """Precision-recall curves: the paper's Figures 1 to 6."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from labelcurve.report import canvas
-from labelcurve.report.canvas import Captions, Sheet
+from labelcurve.report.canvas import Entry, Sheet, Style
 from labelcurve.report.formatting import size_title
 from labelcurve.report.results import Results, rows_of, where
 from labelcurve.report.study_tables import coverage_note
@@ -20,15 +18,10 @@ NOTE = (
 )
 
 
-def _labeler_style(index: int) -> dict[str, Any]:
+def _labeler_style(index: int) -> Style:
     marker = LABELER_MARKERS[index % len(LABELER_MARKERS)]
-    return {
-        "marker": marker,
-        "markersize": 11 if marker == "*" else 7,
-        "markerfacecolor": "white",
-        "markeredgecolor": "black",
-        "linestyle": "none",
-    }
+    size = 11 if marker == "*" else 7
+    return {"marker": marker, "markersize": size, "markerfacecolor": "white", **canvas.LONE_POINT}
 
 
 class PrFigures:
@@ -36,7 +29,6 @@ class PrFigures:
         self.results = results
         self.sizes = results.sizes
         self.labelers = results.labelers
-        self.headings = canvas.test_set_titles(results.test_sets)
         self.curves = results.pr_curves
 
     def micro(self) -> Sheet:
@@ -64,37 +56,36 @@ class PrFigures:
             model: {**canvas.series_style(index), "markevery": (0.03 * index, 0.2)}
             for index, model in enumerate(self.results.models)
         }
-        for test_set, panels in zip(self.headings, sheet.blocks, strict=True):
+        for test_set, panels in sheet.blocks.items():
             for size, axes in zip(sizes, panels, strict=True):
                 lines = {(model, size): style for model, style in styles.items()}
                 self._panel(axes, test_set, "micro", lines)
-        entries = [(model, Line2D([], [], **style)) for model, style in styles.items()]
-        sheet.legend([*entries, *self._labeler_entries()])
+        sheet.legend([*styles.items(), *self._labeler_entries()])
         return sheet
 
     def _sheet(self, title: str, panels: list[str], side: float, micro: bool = True) -> Sheet:
         note = NOTE + (" A rule labeler is one point." if self.labelers else "")
         if micro:
             note += f" {coverage_note(self.results)}"
-        captions = Captions(title, note, "Recall", "Precision")
-        return Sheet(captions, [*self.headings.values()], panels, (side, side))
+        captions = (title, note, "Recall", "Precision")
+        return Sheet(captions, self.results.test_sets, panels, (side, side))
 
     def _by_size(self, sheet: Sheet, shown: list[tuple[str, str]]) -> Sheet:
         """Draw a line per size. `shown` has each panel's model and label."""
         colours = dict(zip(self.sizes, canvas.size_colours(len(self.sizes)), strict=True))
-        for test_set, panels in zip(self.headings, sheet.blocks, strict=True):
+        for test_set, panels in sheet.blocks.items():
             for (model, label), axes in zip(shown, panels, strict=True):
                 lines = {(model, size): {"color": colour} for size, colour in colours.items()}
                 self._panel(axes, test_set, label, lines)
         entries = [
-            (size_title(size, self.sizes[size]), Line2D([], [], color=colour, linewidth=2))
+            (size_title(size, self.sizes[size]), {"color": colour, "linewidth": 2})
             for size, colour in reversed(colours.items())
         ]
         sheet.legend([*entries, *self._labeler_entries()], "Labelled reports")
         return sheet
 
     def _panel(
-        self, axes: Axes, test_set: str, label: str, lines: Mapping[tuple[str, str], dict[str, Any]]
+        self, axes: Axes, test_set: str, label: str, lines: Mapping[tuple[str, str], Style]
     ) -> None:
         axes.set(xlim=(-0.02, 1.05), ylim=(-0.02, 1.05))
         for axis in (axes.xaxis, axes.yaxis):
@@ -108,8 +99,5 @@ class PrFigures:
             style = _labeler_style(self.labelers.index(point.model))
             axes.add_line(Line2D([point.recall], [point.precision], clip_on=False, **style))
 
-    def _labeler_entries(self) -> list[tuple[str, Artist]]:
-        return [
-            (f"{name} (labeler)", Line2D([], [], **_labeler_style(index)))
-            for index, name in enumerate(self.labelers)
-        ]
+    def _labeler_entries(self) -> list[Entry]:
+        return [(f"{name} (labeler)", _labeler_style(at)) for at, name in enumerate(self.labelers)]

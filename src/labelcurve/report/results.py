@@ -61,11 +61,9 @@ class Results:
     def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
         metrics = study / layout.METRICS
         picking = metrics / "picking.csv"
-        scores = read_results_table(metrics / "scores.csv")
+        scores = read_results_table(path := metrics / "scores.csv")
         if missing := [model for model in models if model not in set(scores["model"])]:
-            raise UserError(
-                f"{metrics / 'scores.csv'} has no scores of {missing[0]}. Run `labelcurve run`."
-            )
+            raise UserError(f"{path} has no scores of {missing[0]}. Run `labelcurve run`.")
         names = ("differences", "rules", "baselines", "hedging", "rounds", "final")
         return cls(
             models=models,

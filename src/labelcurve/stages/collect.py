@@ -10,17 +10,18 @@ from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.scoring.plot_points import learning_points, pr_points
 from labelcurve.scoring.predictions import Predictions
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.storage import write_json
 from labelcurve.study.outline import Grid, keep_only
 from labelcurve.study.study import Study
 
 
+@stage
 def main(study: Study) -> None:
     grid, settings = study.settings("grid", Grid), study.settings("evaluate", EvaluateSettings)
     keys = list(product(grid.models, grid.sizes))
     rule_files = {name: study / layout.RULES / f"{name}.npz" for name in grid.rules}
-    keep_only(rule_files.values(), study / layout.RULES)
+    keep_only(rule_files.values(), study / layout.RULES, "*.npz")  # a user's rule file stays
     for folder in (SCORES, layout.predictions(*keys[0]).parents[1]):
         keep_only([study / folder / model for model in grid.models], study / folder)
 
@@ -49,7 +50,3 @@ def main(study: Study) -> None:
     for path, frame in outputs.items():
         tables.write_table(frame, study / path)
     write_json(study / layout.METRICS / "summary.json", tables.summary(evaluations))
-
-
-if __name__ == "__main__":
-    run_stage(main)

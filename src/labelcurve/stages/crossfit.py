@@ -4,7 +4,7 @@ import numpy as np
 
 from labelcurve import layout
 from labelcurve.experiments.cross_fitting import cross_fit, fit_on_all
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.storage import atomic_folder
 from labelcurve.study.study import Study
 
@@ -12,6 +12,7 @@ CLASSIFIER = "classifier"
 HELD_OUT = "held-out.npz"
 
 
+@stage
 def main(study: Study) -> None:
     recipe, added = study.recipe(), study.added()
     labelled, unlabelled = study.dataset(recipe).outside_every_test(added)
@@ -20,7 +21,3 @@ def main(study: Study) -> None:
         np.savez(folder / HELD_OUT, folds=folds, scores=scores)
         (folder / CLASSIFIER).mkdir()
         fit_on_all(recipe, labelled, unlabelled).save(folder / CLASSIFIER)
-
-
-if __name__ == "__main__":
-    run_stage(main)

@@ -4,11 +4,12 @@ from labelcurve import layout
 from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.evaluation import Evaluation, scores_path
 from labelcurve.scoring.predictions import Predictions
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.study.outline import Grid, keep_only
 from labelcurve.study.study import Study
 
 
+@stage
 def main(study: Study, model: str) -> None:
     settings, grid = study.settings("evaluate", EvaluateSettings), study.settings("grid", Grid)
     for path_of in (layout.predictions, scores_path):
@@ -17,7 +18,3 @@ def main(study: Study, model: str) -> None:
     for size in grid.sizes:
         predictions = Predictions.load(study / layout.predictions(model, size))
         Evaluation.of(predictions, size, settings).save(study / scores_path(model, size))
-
-
-if __name__ == "__main__":
-    run_stage(main)

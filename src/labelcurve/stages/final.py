@@ -10,10 +10,11 @@ from labelcurve.experiments.held_out import HeldOut
 from labelcurve.models.classifier import load_model
 from labelcurve.scoring.tables import write_table
 from labelcurve.stages.crossfit import CLASSIFIER, HELD_OUT
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.study.study import Study
 
 
+@stage
 def main(study: Study) -> None:
     goal, dataset = study.settings("final", FinalSettings), study.dataset()
     labelled, _ = dataset.outside_every_test(study.added())
@@ -27,7 +28,3 @@ def main(study: Study) -> None:
     scores = final_table(model, held_out, goal, dataset.tested)
     write_table(scores, study / layout.METRICS / "final.csv")
     write_table(disputed_table(model, held_out), study / "data/disputed.csv")
-
-
-if __name__ == "__main__":
-    run_stage(main)

@@ -3,25 +3,11 @@
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.settings import read_params
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.storage import write_json
 from labelcurve.study.checks import check_params, models_in_use
 from labelcurve.study.fingerprint import RUNTIME, code_hashes, model_fingerprint
 from labelcurve.study.study import Study
-
-
-def main(study: Study) -> None:
-    check_params(study)
-    write_json(study / layout.plan("runtime"), {"code": code_hashes(RUNTIME)})
-    for model in models_in_use(study):
-        settings = study.recipe(model).settings
-        try:
-            settings.check_ready()
-        except UserError:
-            if not _already_trained(study, model):
-                raise
-        planned = {**model_fingerprint(model, settings), "needs": vars(settings.needs)}
-        write_json(study / layout.plan(model), planned)
 
 
 def _already_trained(study: Study, model: str) -> bool:
@@ -36,5 +22,16 @@ def _already_trained(study: Study, model: str) -> bool:
     )
 
 
-if __name__ == "__main__":
-    run_stage(main)
+@stage
+def main(study: Study) -> None:
+    check_params(study)
+    write_json(study / layout.plan("runtime"), {"code": code_hashes(RUNTIME)})
+    for model in models_in_use(study):
+        settings = study.recipe(model).settings
+        try:
+            settings.check_ready()
+        except UserError:
+            if not _already_trained(study, model):
+                raise
+        planned = {**model_fingerprint(model, settings), "needs": vars(settings.needs)}
+        write_json(study / layout.plan(model), planned)

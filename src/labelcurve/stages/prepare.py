@@ -1,12 +1,13 @@
 """prepare: read every source, clean the text, freeze the split and audit the result."""
 
 from labelcurve import layout
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.storage import write_json
 from labelcurve.study.preparation import prepare
 from labelcurve.study.study import Study
 
 
+@stage
 def main(study: Study) -> None:
     dataset, added, audit = prepare(study)
     dataset.corpus.save(study / layout.CORPUS)
@@ -14,7 +15,3 @@ def main(study: Study) -> None:
     dataset.split.save(study / layout.SPLIT)
     added.save(study / layout.ADDED)
     write_json(study / layout.AUDIT, audit)
-
-
-if __name__ == "__main__":
-    run_stage(main)

@@ -12,7 +12,7 @@ from labelcurve.report.methods import Setup
 from labelcurve.report.results import Results
 from labelcurve.report.settings import ReportSettings
 from labelcurve.scoring.bootstrap import EvaluateSettings
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.storage import read_json
 from labelcurve.study.outline import Grid
 from labelcurve.study.study import Study
@@ -20,25 +20,18 @@ from labelcurve.study.study import Study
 LIBRARIES = ("labelcurve", "numpy", "scipy", "pandas", "dvc")
 
 
+@stage
 def main(study: Study) -> None:
-    grid, sample = study.settings("grid", Grid), study.settings("sample", SampleSettings)
-    evaluate = study.settings("evaluate", EvaluateSettings)
+    grid = study.settings("grid", Grid)
     records = [study / layout.run_record(*run) for run in product(grid.models, grid.sizes)]
     setup = Setup(
         root=study.root,
         split_seed=study.settings("split", SplitSettings).seed,
-        sample_seed=sample.seed,
-        validation_share=sample.validation_share,
-        resamples=evaluate.resamples,
-        resample_seed=evaluate.seed,
-        uncertain_is_present=evaluate.uncertain_is_present,
+        sample=study.settings("sample", SampleSettings),
+        evaluate=study.settings("evaluate", EvaluateSettings),
         models={model: study.params["models"][model] or {} for model in grid.models},
         run_records=[read_json(path) for path in records if path.exists()],
         installed={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
     )
     results = Results.load(study.root, grid.models, study.value("simulate.enabled") is True)
     write_report(results, setup, study.root, study.settings("report", ReportSettings).paper)
-
-
-if __name__ == "__main__":
-    run_stage(main)

@@ -3,10 +3,11 @@
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.experiments.baseline import BaselineSettings, save_decisions
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.study.study import Study
 
 
+@stage
 def main(study: Study, name: str) -> None:
     settings, tested = study.settings(f"rules.{name}", BaselineSettings), study.dataset().tested
     try:
@@ -14,7 +15,3 @@ def main(study: Study, name: str) -> None:
         save_decisions(labeler, tested, study / layout.RULES / f"{name}.npz")
     except UserError as error:
         raise UserError(f"rules.{name}: {error}") from error
-
-
-if __name__ == "__main__":
-    run_stage(main)

@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Callable
 
+from threadpoolctl import threadpool_limits
+
 from labelcurve.errors import plain_errors
 from labelcurve.parent import PARENT_VARIABLE, end_with
 from labelcurve.study.study import Study
@@ -14,12 +16,13 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-def run_stage(main: Callable[..., None]) -> None:
-    """Call `main` with the study that DVC started it in, and the command's arguments."""
-    from threadpoolctl import threadpool_limits
-
-    os.environ.update(ONE_THREAD)  # for libraries that load later
-    if parent := os.environ.get(PARENT_VARIABLE):
-        end_with(int(parent))
-    with plain_errors(), threadpool_limits(1):
-        main(Study.open(), *sys.argv[1:])
+def stage(main: Callable[..., None]) -> Callable[..., None]:
+    """Marks a stage's last definition. Run as a program, it gets the study that DVC started it
+    in and the command's arguments; imported, it is a plain function."""
+    if main.__module__ == "__main__":
+        os.environ.update(ONE_THREAD)  # for libraries that load later
+        if parent := os.environ.get(PARENT_VARIABLE):
+            end_with(int(parent))
+        with plain_errors(), threadpool_limits(1):
+            main(Study.open(), *sys.argv[1:])
+    return main

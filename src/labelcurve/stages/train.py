@@ -7,12 +7,13 @@ from itertools import product
 from labelcurve import layout
 from labelcurve.corpus.sample import load_draw
 from labelcurve.experiments.training import train_draws
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.storage import atomic_folder
 from labelcurve.study.run_records import checkpoint_folder, record_run
 from labelcurve.study.study import Study
 
 
+@stage
 def main(study: Study, model: str, size: str) -> None:
     started = time.monotonic()
     recipe = study.recipe(model)
@@ -24,7 +25,3 @@ def main(study: Study, model: str, size: str) -> None:
     predictions.save(study / layout.predictions(model, size))
     record_run(study, recipe, size, time.monotonic() - started)
     shutil.rmtree(checkpoints.parent, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    run_stage(main)

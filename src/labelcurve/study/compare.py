@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap
-from labelcurve.scoring.estimate import AVERAGES, Estimate
+from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.scoring.precision import Numbers
 from labelcurve.scoring.predictions import Predictions, Truth
 from labelcurve.scoring.tables import DECIMALS
@@ -65,8 +65,13 @@ class Comparison:
 def compare_revisions(old: Revision, new: Revision) -> Comparison:
     params, before, after = new.params(), old.scores(), new.scores()
     settings = parse_settings(EvaluateSettings, params.get("evaluate"), "evaluate")
+    rows = after.index.append(before.index).unique()
+    was, now = before.reindex(rows), after.reindex(rows)
+    runs: dict[tuple[str, str], dict[str, list[Change]]] = {}  # by model and size, then test set
+    for names, *scores in zip(rows, was["auc_pr"], now["auc_pr"], was["low"], strict=True):
+        runs.setdefault(names[1:3], {}).setdefault(names[0], []).append(Change(*names, *scores))
     changes = []
-    for (model, size), run in _plain_changes(before, after).items():
+    for (model, size), run in runs.items():
         predictions = None
         for own in run.values():
             if any(abs(change.after - change.before) > 0 for change in own):
@@ -74,21 +79,6 @@ def compare_revisions(old: Revision, new: Revision) -> Comparison:
                 own = _paired(own, predictions[0], predictions[1], settings)
             changes += own
     return Comparison(old.name, changed_params(old.params(), params), changes, before, after)
-
-
-def _plain_changes(
-    before: pd.DataFrame, after: pd.DataFrame
-) -> dict[tuple[str, str], dict[str, list[Change]]]:
-    """By model and size, then by test set."""
-    rows = after.index.append(before.index).unique()
-    before, after = before.reindex(rows), after.reindex(rows)
-    changes: dict[tuple[str, str], dict[str, list[Change]]] = {}
-    for names, *scores in zip(rows, before["auc_pr"], after["auc_pr"], before["low"], strict=True):
-        test_set, model, size, _ = names
-        changes.setdefault((model, size), {}).setdefault(test_set, []).append(
-            Change(*names, *scores)
-        )
-    return changes
 
 
 def _paired(
@@ -100,36 +90,23 @@ def _paired(
     """One test set's changes with their intervals, or with the reason why they have none."""
     if old is None or new is None:
         return [replace(change, why_unpaired=NO_PREDICTIONS) for change in changes]
-    estimates = _on_same_resamples(old, new, changes[0].test_set, settings)
-    if estimates is None:
+    test_set = changes[0].test_set
+    (old_truth, old_scores), (truth, scores) = _by_key(old, test_set), _by_key(new, test_set)
+    fields = ("keys", "label_names", "labels", "mask")
+    same = all(np.array_equal(getattr(old_truth, key), getattr(truth, key)) for key in fields)
+    if not (same and len(truth.keys)):
         return [replace(change, why_unpaired=OTHER_REPORTS) for change in changes]
-    before, after = estimates
+    before, after = (bootstrap(truth, each, settings)[test_set] for each in (old_scores, scores))
     _, low, high = after.minus(before)
     paired = []
     for change in changes:
         column = AVERAGES.index(change.average) - len(AVERAGES)
-        scores = (before.auc_pr[column], after.auc_pr[column])
-        if np.allclose(scores, (change.before, change.after), rtol=0, atol=10**-DECIMALS):
+        found = (before.auc_pr[column], after.auc_pr[column])
+        if np.allclose(found, (change.before, change.after), rtol=0, atol=10**-DECIMALS):
             paired.append(replace(change, interval=(float(low[column]), float(high[column]))))
         else:
             paired.append(replace(change, why_unpaired=STALE_SCORES))
     return paired
-
-
-def _on_same_resamples(
-    old: Predictions, new: Predictions, test_set: str, settings: EvaluateSettings
-) -> tuple[Estimate, Estimate] | None:
-    """None unless both hold the same reports with the same labels, in whatever order."""
-    (before, old_scores), (after, new_scores) = _by_key(old, test_set), _by_key(new, test_set)
-    fields = ("keys", "label_names", "labels", "mask")
-    if not len(after.keys) or not all(
-        np.array_equal(getattr(before, field), getattr(after, field)) for field in fields
-    ):
-        return None
-    return (
-        bootstrap(after, old_scores, settings)[test_set],
-        bootstrap(after, new_scores, settings)[test_set],
-    )
 
 
 def _by_key(predictions: Predictions, test_set: str) -> tuple[Truth, Numbers]:
@@ -138,16 +115,9 @@ def _by_key(predictions: Predictions, test_set: str) -> tuple[Truth, Numbers]:
     rows = np.flatnonzero(truth.test_sets == test_set)
     rows = rows[np.argsort(truth.keys[rows], kind="stable")]
     columns = np.argsort(truth.label_names)
-    ordered = Truth(
-        truth.label_names[columns],
-        truth.keys[rows],
-        truth.patients[rows],
-        truth.test_sets[rows],
-        truth.folds[rows],
-        truth.labels[np.ix_(rows, columns)],
-        truth.mask[np.ix_(rows, columns)],
-    )
-    return ordered, predictions.scores()[:, rows][..., columns]
+    arrays = {key: array[rows] for key, array in vars(truth).items() if key != "label_names"}
+    arrays |= {key: arrays[key][:, columns] for key in ("labels", "mask")}
+    return Truth(truth.label_names[columns], **arrays), predictions.scores()[:, rows][..., columns]
 
 
 def changed_params(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:

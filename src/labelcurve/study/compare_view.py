@@ -6,13 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import isnan
 from pathlib import Path
-from typing import Any
 
-from matplotlib.artist import Artist
-from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullFormatter
-
-from labelcurve.report import canvas
+from labelcurve.report.canvas import house_style, png
+from labelcurve.report.curve_figures import before_and_after
 from labelcurve.storage import atomic_file
 from labelcurve.study.compare import UNSET, Change, Comparison
 
@@ -87,9 +83,8 @@ def _signed(number: float) -> str:
 
 
 def _value(value: object) -> str:
-    return (
-        "not set" if value is UNSET else _code(json.dumps(value, ensure_ascii=False, default=str))
-    )
+    shown = json.dumps(value, ensure_ascii=False, default=str)
+    return "not set" if value is UNSET else _code(shown)
 
 
 def _code(text: str) -> str:
@@ -107,45 +102,6 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def save_overlay(comparison: Comparison, path: Path) -> None:
-    """A panel a model, with the micro learning curve of each revision."""
-    sides = {
-        canvas.drawable(comparison.rev, "before"): (comparison.before, canvas.MUTED, "--", "s"),
-        "this workspace": (comparison.after, canvas.COLOURS[0], "-", "o"),
-    }
-    test_sets = list(dict.fromkeys(change.test_set for change in comparison.changes))
-    models = list(dict.fromkeys(change.model for change in comparison.changes))
-    captions = canvas.Captions(
-        "Learning curves, before and after",
-        "Bands are each score's 95% interval. A paired change can be clear where they overlap.",
-        "Labelled reports",
-        "Micro AUC-PR",
-    )
-    with canvas.house_style():
-        headings = list(canvas.test_set_titles(test_sets).values())
-        sheet = canvas.Sheet(captions, headings, models, (2.5, 2.1))
-        legend: list[tuple[str, Artist]] = []
-        for name, (scores, colour, dashes, marker) in sides.items():
-            style: dict[str, Any] = {"color": colour, "linestyle": dashes, "marker": marker}
-            legend.append((name, Line2D([], [], **style)))
-            micro = scores.reset_index().query("label == 'micro'").sort_values("n_labelled")
-            for (test_set, model), curve in micro.groupby(["test_set", "model"]):
-                axes = sheet.blocks[test_sets.index(str(test_set))][models.index(str(model))]
-                counts = curve["n_labelled"]
-                axes.plot(counts, curve["auc_pr"], **style)
-                axes.fill_between(
-                    counts, curve["low"], curve["high"], color=colour, alpha=0.15, lw=0
-                )
-        sizes = [*comparison.before["n_labelled"], *comparison.after["n_labelled"]]
-        steps = (1,) if max(sizes) > 30 * min(sizes) else (1, 2, 5)
-        for panels in sheet.blocks:
-            lowest = min(axes.get_ylim()[0] for axes in panels)
-            for axes in panels:
-                axes.set(xscale="log", xlim=(min(sizes) / 1.6, max(sizes) * 1.6))
-                axes.set_ylim(max(lowest, 0), 1.01)
-                axes.xaxis.set_major_locator(LogLocator(subs=steps))
-                axes.xaxis.set_major_formatter("{x:,.0f}")
-                axes.xaxis.set_minor_formatter(NullFormatter())
-        sheet.legend(legend)
-        picture = canvas.png(sheet.picture())
-    with atomic_file(path) as partial:
-        partial.write_bytes(picture)
+    with house_style(), atomic_file(path) as partial:
+        sheet = before_and_after(comparison.rev, comparison.before, comparison.after)
+        partial.write_bytes(png(sheet.picture()))

@@ -54,10 +54,10 @@ def check_outline(study: Study) -> Grid:
     return grid
 
 
-def keep_only(paths: Collection[Path], folder: Path) -> None:
-    """Delete what a wider grid left, which would change the folder's hash. It stays cached."""
-    for path in set(folder.glob("*")).difference(paths):
+def keep_only(paths: Collection[Path], folder: Path, pattern: str = "*") -> None:
+    """Delete what a wider grid or a killed stage left, which would change the folder's hash."""
+    for path in set(folder.glob(pattern)).difference(paths):
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
-            path.unlink()
+            path.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from labelcurve import layout
 from labelcurve.errors import UserError
+from labelcurve.report.results import read_results_table
 from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.scoring.predictions import Predictions
 from labelcurve.settings import read_params
@@ -50,21 +51,15 @@ class Revision:
 
     def scores(self) -> pd.DataFrame:
         """The micro and macro rows of scores.csv, indexed by `NAMES`."""
+        copy = self._required(SCORES)
         try:
-            scores = pd.read_csv(
-                self._required(SCORES),
-                usecols=NAMES + NUMBERS,
-                dtype=dict.fromkeys(NAMES, "str") | dict.fromkeys(NUMBERS, "float"),
-                keep_default_na=False,
-                na_values={column: [""] for column in NUMBERS},
-            )
-            scores = scores[scores["label"].isin(AVERAGES)].set_index(NAMES)
+            scores = read_results_table(copy).set_index(NAMES)[NUMBERS]
+            scores = scores[scores.index.isin(AVERAGES, level="label")]
             if scores.empty or scores.index.has_duplicates or scores["n_labelled"].hasnans:
                 raise ValueError("not one row a score")
-        except ValueError as error:
-            raise UserError(
-                f"{SCORES} in {self.name} is damaged. Run `labelcurve run` there."
-            ) from error
+        except (UserError, KeyError, ValueError) as error:
+            damaged = f"{SCORES} in {self.name} is damaged. Run `labelcurve run` there."
+            raise UserError(damaged) from error
         return scores
 
     def predictions(self, model: str, size: str) -> Predictions | None:
