@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -11,12 +12,10 @@ PARENT_VARIABLE = "LABELCURVE_PARENT"
 
 def end_with(parent: int) -> None:
     def watch() -> None:
-        try:
+        with suppress(psutil.NoSuchProcess):
             process = psutil.Process(parent)
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.5)
-        except psutil.NoSuchProcess:
-            pass
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -71,7 +71,7 @@ def reading_stage_output(path: Path) -> Iterator[None]:
     """Around code that reads `path`, a file that a stage can make again."""
     try:
         yield
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error
 
 

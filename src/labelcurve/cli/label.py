@@ -29,9 +29,8 @@ def label(
     from labelcurve.readers.source_settings import ReportFile
     from labelcurve.study.inputs import protect_study_inputs
 
-    reports = options.from_options(
-        ReportFile, file, text=text, id=id, patient=patient, format=format
-    )
+    named = {"text": text, "id": id, "patient": patient, "format": format}
+    reports = options.from_options(ReportFile, file, **named)
     protect_study_inputs(output, file, Path(model))
     count = label_reports(reports, model, output, explain, parser)
     typer.echo(f"Wrote {count:,} labelled reports to {output}.")

@@ -17,6 +17,7 @@ def source_counts(corpus: Corpus, split: Split, source: str) -> dict[str, Any]:
     """Under cross-validation a report counts on both sides, as it trains in the other folds."""
     own = _of_source(corpus, source)
     training, test = own & split.trainable, own & split.tested
+    blank = (~corpus.mask[own]).sum(axis=0)
     return {
         "reports": int(own.sum()),
         "patients": len({corpus.reports[row].patient for row in np.flatnonzero(own)}),
@@ -26,9 +27,7 @@ def source_counts(corpus: Corpus, split: Split, source: str) -> dict[str, Any]:
             label: {"training": int(cells[training].sum()), "test": int(cells[test].sum())}
             for label, cells in zip(corpus.label_names, corpus.labels.T, strict=True)
         },
-        "unlabelled_cells": dict(
-            zip(corpus.label_names, (~corpus.mask[own]).sum(axis=0).tolist(), strict=True)
-        ),
+        "unlabelled_cells": dict(zip(corpus.label_names, blank.tolist(), strict=True)),
     }
 
 

@@ -10,8 +10,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from labelcurve.errors import UserError
-from labelcurve.storage import atomic_file, check_format
+from labelcurve.storage import atomic_file, check_format, reading_stage_output
 
 FORMAT_VERSION = 1
 
@@ -81,12 +80,8 @@ class Corpus:
     def __add__(self, other: "Corpus") -> "Corpus":
         if other.label_names != self.label_names:
             raise ValueError("Only corpora with the same labels can be joined.")
-        return Corpus(
-            self.reports + other.reports,
-            self.label_names,
-            np.vstack([self.labels, other.labels]),
-            np.vstack([self.mask, other.mask]),
-        )
+        labels, mask = np.vstack([self.labels, other.labels]), np.vstack([self.mask, other.mask])
+        return Corpus(self.reports + other.reports, self.label_names, labels, mask)
 
     def save(self, path: Path) -> None:
         """Write JSON Lines, whose bytes depend on no library's version."""
@@ -103,18 +98,14 @@ class Corpus:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with path.open(encoding="utf-8") as file:
-                header = json.loads(file.readline())
-                check_format(header, FORMAT_VERSION, path)
-                reports, cells = [], []
-                for line in file:
-                    record = json.loads(line)
-                    cells.append(record.pop("labels"))
-                    reports.append(Report(**record))
+        with reading_stage_output(path), path.open(encoding="utf-8") as file:
+            header = json.loads(file.readline())
+            check_format(header, FORMAT_VERSION, path)
+            reports, cells = [], []
+            for record in map(json.loads, file):
+                cells.append(record.pop("labels"))
+                reports.append(Report(**record))
             codes = np.frombuffer("".join(cells).encode(), dtype="S1")
             if len(reports) != header["rows"]:
                 raise ValueError("cut off")
             return cls(tuple(reports), tuple(header["labels"]), codes == b"1", codes != b"?")
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error

@@ -16,9 +16,8 @@ def default_split(corpus: Corpus, asked: float | str | None) -> tuple[TestPolicy
     """`asked` is a share, a count of reports, `given`, or None to choose by the corpus's size."""
     folds = FOLDS if asked is None and len(corpus) < STEADY_FROM_REPORTS else 1
     policy = _policy(corpus, asked or round(min(0.5, ENOUGH_TEST_REPORTS / len(corpus)), 4))
-    return policy, split_corpus(
-        corpus, {corpus.reports[0].source: policy}, SplitSettings(folds=folds)
-    )
+    policies = {corpus.reports[0].source: policy}
+    return policy, split_corpus(corpus, policies, SplitSettings(folds=folds))
 
 
 def _policy(corpus: Corpus, asked: float | str) -> TestPolicy:

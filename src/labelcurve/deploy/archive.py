@@ -52,17 +52,9 @@ def label_reports(
     first = list(islice(batches, 1))
     for warning in labeler.caveats(first[0] if first else []):
         console.print(f"Warning: {warning}")
-    counter = TextColumn("{task.completed:,.0f} reports labelled")
-    with (
-        resumable_csv(output, _job(file, source, identity)) as table,
-        Progress(
-            counter,
-            TimeElapsedColumn(),
-            console=console,
-            transient=True,
-            disable=not console.is_terminal,
-        ) as progress,
-    ):
+    columns = TextColumn("{task.completed:,.0f} reports labelled"), TimeElapsedColumn()
+    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with resumable_csv(output, _job(file, source, identity)) as table, progress:
         if table.rows:
             console.print(f"Resuming after {table.rows - 1:,} reports.")
         else:

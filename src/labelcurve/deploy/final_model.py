@@ -1,16 +1,13 @@
 """The deployed model's scores at its thresholds, and the labels that it disputes."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
-from labelcurve.corpus.corpus import Corpus, Flags
+from labelcurve.corpus.corpus import Corpus
 from labelcurve.deploy.csv_cells import as_text
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.experiments.held_out import HeldOut
 from labelcurve.scoring.calibration import calibrated
-from labelcurve.scoring.precision import Numbers
 from labelcurve.scoring.tables import Row, table
 from labelcurve.scoring.thresholds import Goal, decision_scores
 
@@ -33,35 +30,27 @@ def final_table(
     if seen:
         rows = [trained_on[tested.reports[row]] for row in seen]
         probabilities[seen], decisions[seen] = (each[rows] for each in held_out.judged_apart(goal))
-    return table(_score_rows(model, tested, probabilities, decisions), HEADER)
-
-
-def _score_rows(
-    model: DeployedModel, tested: Corpus, probabilities: Numbers, decisions: Flags
-) -> Iterator[Row]:
+    table_rows: list[Row] = []
     sources = np.array([report.source for report in tested.reports])
     for source in dict.fromkeys(sources.tolist()):
         known = tested.mask & (sources == source)[:, None]
-        for column, (label, cut) in enumerate(
-            zip(model.label_names, model.thresholds, strict=True)
-        ):
-            cells = known[:, column], column
+        for column, cut in enumerate(model.thresholds):
+            cells, label = (known[:, column], column), model.label_names[column]
             scores = decision_scores(tested.labels[cells], decisions[cells], probabilities[cells])
-            yield source, model.name, label, cut.value, not cut.warning, *scores
+            table_rows.append((source, model.name, label, cut.value, not cut.warning, *scores))
         scores = decision_scores(tested.labels[known], decisions[known], probabilities[known])
-        yield source, model.name, "micro", np.nan, not model.warnings, *scores
+        table_rows.append((source, model.name, "micro", np.nan, not model.warnings, *scores))
+    return table(table_rows, HEADER)
 
 
 def disputed_table(model: DeployedModel, held_out: HeldOut) -> pd.DataFrame:
-    rows = _disputed(held_out.corpus, calibrated(held_out.scores, model.calibration))
-    return table(rows, "source id label given probability text")
-
-
-def _disputed(labelled: Corpus, probabilities: Numbers) -> Iterator[Row]:
+    labelled, probabilities = held_out.corpus, calibrated(held_out.scores, model.calibration)
+    rows: list[Row] = []
     distance = np.abs(probabilities - labelled.labels) * labelled.mask
     for cell in np.argsort(-distance, axis=None, kind="stable")[:MOST_DISPUTED]:
         row, column = np.unravel_index(cell, distance.shape)
         if distance[row, column] > 0.5:
             report, given = labelled.reports[row], int(labelled.labels[row, column])
             names = map(as_text, (report.source, report.id, labelled.label_names[column]))
-            yield *names, given, probabilities[row, column], as_text(report.raw)
+            rows.append((*names, given, probabilities[row, column], as_text(report.raw)))
+    return table(rows, "source id label given probability text")

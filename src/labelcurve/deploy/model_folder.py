@@ -71,11 +71,10 @@ class DeployedModel:
         return pd.DataFrame(dict(zip(names, columns, strict=True)), index=series.index)
 
     def save(self, path: Path) -> None:
+        rows = zip(self.label_names, self.calibration.tolist(), self.thresholds, strict=True)
         labels = [
-            {"name": name, "calibration": line.tolist(), "threshold": cut, "warning": warning}
-            for name, line, (cut, warning) in zip(
-                self.label_names, self.calibration, self.thresholds, strict=True
-            )
+            {"name": name, "calibration": line, "threshold": cut, "warning": warning}
+            for name, line, (cut, warning) in rows
         ]
         described = {"model": self.name, "labels": labels, "sections": self.sections.model_dump()}
         with atomic_folder(path) as folder:

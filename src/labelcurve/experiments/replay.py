@@ -1,7 +1,6 @@
 """Replay labelling on a study's own labels, picked against random, with `linear`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import product
 from typing import Annotated
 
@@ -53,10 +52,6 @@ class _Learner:
         return lambda texts: scores[[self._row[text] for text in texts]]
 
 
-def _at_random(learner: _Learner, order: Rows, counts: Sequence[int]) -> Iterator[Predict]:
-    return (learner.fit(order[:count]) for count in counts)
-
-
 def _picked(
     pick: Picker, learner: _Learner, order: Rows, counts: Sequence[int]
 ) -> Iterator[Predict]:
@@ -83,18 +78,17 @@ def simulation_rows(
     tests = [corpus.take(split.test_rows(fold)).texts for fold in range(split.folds)]
     smallest = min(map(len, pools))
     counts = sorted({max(2, round(smallest * percent / 100)) for percent in settings.percents})
-    strategies: dict[str, Callable[..., Iterator[Predict]]]
-    strategies = {"picked": partial(_picked, pick), "random": _at_random}
-    for strategy, repeat in product(strategies, range(settings.repeats)):
+    for strategy, repeat in product(("picked", "random"), range(settings.repeats)):
         positions = patient_positions(corpus.patients, f"simulate {repeat}")
         orders = [pool[np.argsort(positions[pool], kind="stable")] for pool in pools]
-        replays = [strategies[strategy](learner, order, counts) for order in orders]
+        if strategy == "picked":
+            replays = [_picked(pick, learner, order, counts) for order in orders]
+        else:
+            replays = [map(learner.fit, [order[:count] for count in counts]) for order in orders]
         for count, *by_fold in zip(counts, *replays, strict=False):
             scores: Probabilities = np.empty(truth.labels.shape, dtype=np.float32)
             for fold, predict in enumerate(by_fold):
                 scores[truth.folds == fold] = predict(tests[fold])
             for test_set, rows in rows_by_test_set(truth.test_sets).items():
-                *_, micro, macro = auc_pr_by_name(
-                    truth.labels[rows], scores[rows], truth.mask[rows]
-                )
-                yield test_set, strategy, repeat, count, micro, macro
+                by_name = auc_pr_by_name(truth.labels[rows], scores[rows], truth.mask[rows])
+                yield test_set, strategy, repeat, count, *by_name[-2:]

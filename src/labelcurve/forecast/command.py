@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from labelcurve.settings import parse_settings
 
 AT_KEYS = ("curve", "n", "score", "low", "high", "reliable", "reason")
 TOO_SMALL = "too small"
+_json = partial(json.dumps, indent=2, allow_nan=False)
 
 
 def file_output(path: Path, flags: Mapping[str, float], at: int | None, as_json: bool) -> str:
@@ -55,10 +57,6 @@ def study_output(
 def _at_only(records: Iterable[dict[str, Any]], flags: Mapping[str, float]) -> list[dict[str, Any]]:
     asked = [key for flag, key in (("target", "target"), ("budget", "at_budget")) if flag in flags]
     return [{key: record[key] for key in (*AT_KEYS, *asked)} for record in records]
-
-
-def _json(content: object) -> str:
-    return json.dumps(content, indent=2, allow_nan=False)
 
 
 def _curve_lines(name: str, curve: Curve, question: Question, at: int | None) -> Iterator[str]:

@@ -71,14 +71,11 @@ class FineTuned(Network):
                 module.p = settings.dropout
 
     @property
-    def is_bert_on_cpu(self) -> bool:
+    def skips_padding(self) -> bool:
+        """Only a plain BERT on a CPU, which is what fast_bert.py can run."""
         config = self.encoder.config
         plain = config.model_type == "bert" and not getattr(config, "is_decoder", False)
         return plain and self.device.type == "cpu"
-
-    @property
-    def skips_padding(self) -> bool:
-        return self.is_bert_on_cpu
 
     def forward(self, ids: Tensor, present: Tensor) -> Tensor:
         if self.skips_padding and self.training:
@@ -123,7 +120,7 @@ class Model(NeuralModel[Settings]):
         return reports
 
     def predicting_network(self) -> Network:
-        if not (self.settings.int8 and self.network.is_bert_on_cpu and cpu_has("avx512_vnni")):
+        if not (self.settings.int8 and self.network.skips_padding and cpu_has("avx512_vnni")):
             return self.network
         if self._int8_network is None:
             self._int8_network = with_int8_encoder(self.network)

@@ -58,6 +58,4 @@ class Convolutional(Network):
 
 class Model(WordModel[Settings]):
     settings_class = Settings
-
-    def new_network(self, tokens: int, labels: int) -> Network:
-        return Convolutional(tokens, labels, self.settings)
+    network_class = Convolutional

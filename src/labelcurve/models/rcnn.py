@@ -43,6 +43,4 @@ class RecurrentConvolutional(Network):
 
 class Model(WordModel[Settings]):
     settings_class = Settings
-
-    def new_network(self, tokens: int, labels: int) -> Network:
-        return RecurrentConvolutional(tokens, labels, self.settings)
+    network_class = RecurrentConvolutional

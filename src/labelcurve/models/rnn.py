@@ -41,6 +41,4 @@ class Attentive(Network):
 
 class Model(WordModel[Settings]):
     settings_class = Settings
-
-    def new_network(self, tokens: int, labels: int) -> Network:
-        return Attentive(tokens, labels, self.settings)
+    network_class = Attentive

@@ -91,16 +91,13 @@ class Record:
         if self._unwritten and (at_once or started >= self._next_write):
             for pipeline in {stage.path for stage in self._unwritten}:
                 stages = [stage for stage in self._unwritten if stage.path == pipeline]
-                self._write_lock(Path(pipeline).with_suffix(".lock"), stages)
+                # On a copy, because DVC writes in place, and a kill would cut the file off.
+                with atomic_file(lock := Path(pipeline).with_suffix(".lock")) as copy:
+                    if lock.exists():
+                        shutil.copyfile(lock, copy)
+                    Lockfile(self._repo, str(copy)).dump_stages(stages)
             self._unwritten.clear()
             self._next_write = started + (time.monotonic() - started) / TIME_SHARE_OF_WRITING
-
-    def _write_lock(self, lock: Path, stages: list[Any]) -> None:
-        """On a copy, because DVC writes in place, and a kill would cut the file off."""
-        with atomic_file(lock) as copy:
-            if lock.exists():
-                shutil.copyfile(lock, copy)
-            Lockfile(self._repo, str(copy)).dump_stages(stages)
 
 
 def _refuse_changed_inputs(stage: Any) -> None:
@@ -176,17 +173,21 @@ def _at_revision(workspace: Repo, rev: str) -> Repo:
 def open_revisions(root: Path, rev: str) -> Iterator[tuple[Revision, Revision]]:
     """Yield `rev` (a commit, branch, tag or experiment) and the workspace. Neither is changed."""
     require_repository(root)
+    with (
+        _reading_study(rev),
+        chdir(root),
+        Repo() as workspace,
+        _at_revision(workspace, rev) as committed,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        old, new = (_reading_study(rev)(repo.dvcfs.read_bytes) for repo in (committed, workspace))
+        yield Revision(rev, old, Path(scratch)), Revision("the workspace", new, Path(scratch))
+
+
+@contextmanager
+def _reading_study(rev: str) -> Iterator[None]:
     try:
-        with (
-            chdir(root),
-            Repo() as workspace,
-            _at_revision(workspace, rev) as committed,
-            tempfile.TemporaryDirectory() as scratch,
-        ):
-            yield (
-                Revision(rev, _reader(committed), Path(scratch)),
-                Revision("the workspace", _reader(workspace), Path(scratch)),
-            )
+        yield
     except RevError as error:
         raise UserError(
             f"There is no revision {rev!r}. Name a branch, tag, commit or experiment; "
@@ -194,13 +195,3 @@ def open_revisions(root: Path, rev: str) -> Iterator[tuple[Revision, Revision]]:
         ) from error
     except DvcException as error:
         raise UserError(f"DVC cannot read the study: {error}") from error
-
-
-def _reader(repo: Repo) -> Callable[[str], bytes]:
-    def read(path: str) -> bytes:
-        try:
-            return repo.dvcfs.read_bytes(path)
-        except DvcException as error:
-            raise UserError(f"DVC cannot read the study: {error}") from error
-
-    return read

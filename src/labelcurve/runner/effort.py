@@ -1,7 +1,7 @@
 """How long stages take: a rough prior, corrected by those that finish."""
 
 from collections import Counter
-from collections.abc import Iterable
+from contextlib import suppress
 
 from labelcurve import layout
 from labelcurve.errors import UserError
@@ -23,13 +23,10 @@ def trained(stage: str) -> tuple[str, str] | None:
 
 def needs_of(study: Study, stage: str) -> Needs:
     """As `plan` noted them, since importing a network here would take seconds."""
-    training = trained(stage)
-    try:
-        return (
-            Needs(**read_json(study / layout.plan(training[0]))["needs"]) if training else UNPLANNED
-        )
-    except (UserError, KeyError):
-        return UNPLANNED
+    if training := trained(stage):
+        with suppress(UserError, KeyError):
+            return Needs(**read_json(study / layout.plan(training[0]))["needs"])
+    return UNPLANNED
 
 
 class Effort:
@@ -50,13 +47,10 @@ class Effort:
         self._expected[_kind(stage)] += round(self._prior(stage))
         self._taken[_kind(stage)] += round(seconds)
 
-    def seconds(self, stages: Iterable[str]) -> float:
+    def seconds(self, stage: str) -> float:
         # The added constant keeps one short stage from swinging the estimate.
-        return sum(
-            self._prior(stage) * (self._taken[kind] + 20) / (self._expected[kind] + 20)
-            for stage in stages
-            for kind in [_kind(stage)]
-        )
+        kind = _kind(stage)
+        return self._prior(stage) * (self._taken[kind] + 20) / (self._expected[kind] + 20)
 
     def _prior(self, stage: str) -> float:
         if (training := trained(stage)) is None:

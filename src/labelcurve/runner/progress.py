@@ -47,11 +47,13 @@ class RunDisplay:
         self._redraw()
 
     def dropped(self, stage: str) -> None:
+        """The stage failed, or turned out to be up to date."""
         self._left.discard(stage)
         self._started.pop(stage, None)
         self._redraw()
 
     def finished(self, stage: str, seconds: float | None) -> None:
+        """`seconds` is None if the outputs came from DVC's cache."""
         self._done += 1
         if seconds is not None:
             self._effort.observe(stage, seconds)
@@ -69,10 +71,8 @@ class RunDisplay:
             self._print_curve(training[0])
 
     def _print_curve(self, model: str) -> None:
-        files = (
-            self._study / layout.predictions(model, size)
-            for size in self._study.value("grid.sizes")
-        )
+        sizes = self._study.value("grid.sizes")
+        files = (self._study / layout.predictions(model, size) for size in sizes)
         points = sorted(map(_point, filter(Path.exists, files)), key=lambda point: point[0])
         rows = [["labels", *(str(count) for count, _ in points)]]
         for name in points[0][1]:
@@ -84,7 +84,7 @@ class RunDisplay:
     def _time_left(self) -> str:
         now = time.monotonic()
         each = [
-            max(1.0, self._effort.seconds([stage]) - (now - self._started.get(stage, now)))
+            max(1.0, self._effort.seconds(stage) - (now - self._started.get(stage, now)))
             for stage in self._left
         ]
         return f"about {duration(max(sum(each) / self._jobs, *each, 0))} left"

@@ -65,20 +65,15 @@ class RayRunner:
         # A file outside the study's folder must already be at the same path on the workers.
         named = map(Path, read_json(self._study / layout.plan(model))["files"])
         own = [path for path in named if not path.is_absolute() and ".." not in path.parts]
-        code = (
-            path.relative_to(PACKAGE.parent)
-            for path in PACKAGE.rglob("*.*")
-            if "__pycache__" not in path.parts
-        )
+        sources = (path for path in PACKAGE.rglob("*.*") if "__pycache__" not in path.parts)
+        code = (path.relative_to(PACKAGE.parent) for path in sources)
         bundles = [
             self._upload("code", code, PACKAGE.parent),
             self._upload("data", [layout.PARAMS, layout.CORPUS, layout.POOL, layout.SPLIT]),
             self._upload(("model", model), own),
             self._upload(("size", size), [layout.sample(size)]),
         ]
-        outputs = [
-            make(model, size) for make in (layout.models, layout.predictions, layout.run_record)
-        ]
+        outputs = (layout.models, layout.predictions, layout.run_record)
         task = self._task.options(
             name=stage,
             num_cpus=1,
@@ -86,7 +81,7 @@ class RayRunner:
             max_retries=TRIES_AFTER_A_LOST_WORKER,
         )
         arguments = ["-m", "labelcurve.stages.train", model, size]
-        paths = [path.as_posix() for path in outputs]
+        paths = [path_of(model, size).as_posix() for path_of in outputs]
         return task.remote(arguments, ONE_THREAD, paths, *bundles)
 
     def _upload(self, key: object, files: Iterable[Path], root: Path | None = None) -> Any:

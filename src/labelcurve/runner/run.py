@@ -1,8 +1,6 @@
 """`labelcurve run`: bring a study up to date."""
 
-import os
-import shutil
-
+from joblib import cpu_count
 from rich.console import Console
 
 from labelcurve import layout
@@ -17,16 +15,11 @@ from labelcurve.runner.ray_runner import RayRunner
 from labelcurve.runner.scheduler import Runner, Scheduler, affected
 from labelcurve.storage import read_json
 from labelcurve.study.git import require_repository
-from labelcurve.study.outline import check_outline
+from labelcurve.study.outline import check_outline, keep_only
 from labelcurve.study.pipeline import refresh_pipeline
 from labelcurve.study.study import Study
 
 MOST_DEFAULT_JOBS = 8  # each may take a few GB of memory
-
-
-def default_jobs() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_DEFAULT_JOBS)
 
 
 def run_study(
@@ -55,8 +48,8 @@ def run_study(
         if not record.stale_at_start:
             console.print("Everything is up to date.")
         else:
-            _remove_partial_outputs(study)
-            local = LocalRunner(study, jobs or default_jobs(), visible_gpus())
+            keep_only([], study / "data", "**/.partial-*")  # they may hold models and report text
+            local = LocalRunner(study, jobs or min(cpu_count(), MOST_DEFAULT_JOBS), visible_gpus())
             training: Runner = RayRunner(study, ray, gpu_share) if ray else local
             effort = Effort(study)
             todo = affected(record.upstream, record.stale_at_start)
@@ -66,15 +59,6 @@ def run_study(
                     record, effort.order, lambda s: training if trained(s) else local, display
                 ).run()
     return _print_answer(study, console)
-
-
-def _remove_partial_outputs(study: Study) -> None:
-    """What killed stages left: copies of models, and of report text."""
-    for leftover in list((study / "data").rglob(".partial-*")):
-        if leftover.is_dir():
-            shutil.rmtree(leftover, ignore_errors=True)
-        else:
-            leftover.unlink(missing_ok=True)
 
 
 def _print_answer(study: Study, console: Console) -> None:

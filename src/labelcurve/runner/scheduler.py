@@ -2,12 +2,14 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING, Any, Protocol
 
 from labelcurve.errors import UserError
+from labelcurve.runner.progress import RunDisplay
 
 if TYPE_CHECKING:
     from labelcurve.runner.dvc_adapter import Record
@@ -20,16 +22,6 @@ class Runner(Protocol):
 
     def run(self, stage: str, command: str, stop: Event) -> None:
         """Leave the stage's outputs in place, or raise a UserError that says why not."""
-
-
-class Observer(Protocol):
-    def started(self, stage: str) -> None: ...
-
-    def finished(self, stage: str, seconds: float | None) -> None:
-        """`seconds` is None if the outputs came from DVC's cache."""
-
-    def dropped(self, stage: str) -> None:
-        """The stage failed, or turned out to be up to date."""
 
 
 def affected(upstream: Mapping[str, set[str]], stale: set[str]) -> set[str]:
@@ -48,10 +40,10 @@ class Scheduler:
         record: "Record",
         order: Callable[[str], Any],
         runner_for: Callable[[str], Runner],
-        observer: Observer,
+        display: RunDisplay,
     ) -> None:
         self._record, self._order = record, order
-        self._runner_for, self._observer = runner_for, observer
+        self._runner_for, self._display = runner_for, display
         self._unfinished = affected(record.upstream, record.stale_at_start)
         self._waiting = set(self._unfinished)
         self._running: dict[Future[float], str] = {}
@@ -64,11 +56,13 @@ class Scheduler:
             try:
                 while (stage := self._next()) or self._running:
                     if stage:
-                        self._attempt(stage, lambda stage: self._start(stage, threads))
+                        with self._noting_failure(stage):
+                            self._start(stage, threads)
                         continue
                     self._record.write()
                     for future in wait(self._running, 1, FIRST_COMPLETED).done:
-                        self._collect(future)
+                        with self._noting_failure(done := self._running.pop(future)):
+                            self._finish(done, future.result())
             finally:
                 self._stop.set()
         if self._failures:
@@ -90,11 +84,11 @@ class Scheduler:
         # A stage after one that rebuilt the same bytes has nothing to do.
         if not self._record.is_stale(stage):
             self._unfinished.remove(stage)
-            self._observer.dropped(stage)
+            self._display.dropped(stage)
         elif (command := self._record.begin(stage)) is None:
             self._finish(stage, None)
         else:
-            self._observer.started(stage)
+            self._display.started(stage)
             self._running[threads.submit(self._timed, stage, command)] = stage
 
     def _timed(self, stage: str, command: str) -> float:
@@ -102,17 +96,15 @@ class Scheduler:
         self._runner_for(stage).run(stage, command, self._stop)
         return time.monotonic() - started
 
-    def _collect(self, future: Future[float]) -> None:
-        self._attempt(self._running.pop(future), lambda stage: self._finish(stage, future.result()))
-
     def _finish(self, stage: str, seconds: float | None) -> None:
         self._record.finish(stage)
         self._unfinished.remove(stage)
-        self._observer.finished(stage, seconds)
+        self._display.finished(stage, seconds)
 
-    def _attempt(self, stage: str, step: Callable[[str], None]) -> None:
+    @contextmanager
+    def _noting_failure(self, stage: str) -> Iterator[None]:
         try:
-            step(stage)
+            yield
         except UserError as error:
             self._failures[str(error)].append(stage)
-            self._observer.dropped(stage)
+            self._display.dropped(stage)

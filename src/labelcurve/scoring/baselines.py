@@ -34,9 +34,7 @@ class Baseline:
         with reading_stage_output(path), np.load(path) as stored:
             covered, answers = stored["covered"], stored["answers"]
             keys, label_names = stored["keys"], stored["label_names"]
-        if not (
-            np.array_equal(keys, truth.keys) and np.array_equal(label_names, truth.label_names)
-        ):
+        if not all(map(np.array_equal, (keys, label_names), (truth.keys, truth.label_names))):
             raise UserError(f"{path} is of other reports than the models'. Run `labelcurve run`.")
         present = (answers == PRESENT) | (uncertain_is_present & (answers == UNCERTAIN))
         return cls(covered, answers, present)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy.sparse import csr_array
 
-from labelcurve.corpus.corpus import Flags
+from labelcurve.corpus.corpus import Flags, Rows
 from labelcurve.scoring.estimate import AVERAGES, Estimate
 from labelcurve.scoring.precision import Numbers, average_precision, rows_by_test_set
 from labelcurve.scoring.predictions import Truth
@@ -64,7 +64,7 @@ class _Ranking:
     products and two running sums.
     """
 
-    def __init__(self, labels: Flags, scores: Numbers, patients: NDArray[np.intp], count: int):
+    def __init__(self, labels: Flags, scores: Numbers, patients: Rows, count: int):
         thresholds = np.unique(-scores[labels])
         steps = np.searchsorted(thresholds, -scores)
 
@@ -85,11 +85,7 @@ class _Ranking:
 
 
 def _replicates(
-    labels: Flags,
-    repeats: Numbers,
-    mask: Flags,
-    patients: NDArray[np.intp],
-    settings: EvaluateSettings,
+    labels: Flags, repeats: Numbers, mask: Flags, patients: Rows, settings: EvaluateSettings
 ) -> Numbers:
     """By repeat, resample and label, with micro as the last label."""
     count = int(patients.max()) + 1

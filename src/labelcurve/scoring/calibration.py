@@ -23,9 +23,7 @@ def fit_calibration(labels: Flags, scores: Numbers, mask: Flags) -> Lines:
     odds = _log_odds(scores)
     pooled = _fit_line(labels[mask], odds[mask], UNCHANGED)
     columns = zip(labels.T, odds.T, mask.T, strict=True)
-    return np.array(
-        [_fit_line(truth[known], each[known], pooled) for truth, each, known in columns]
-    )
+    return np.array([_fit_line(y[known], x[known], pooled) for y, x, known in columns])
 
 
 def _fit_line(labels: Flags, odds: NDArray[np.float64], prior: Lines) -> Lines:

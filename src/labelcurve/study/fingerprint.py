@@ -44,12 +44,8 @@ def code_files(roots: Iterable[str]) -> list[Path]:
 
 def code_hashes(roots: Iterable[str]) -> dict[str, str]:
     """Line endings do not count, so Windows and Linux agree."""
-    return {
-        file.relative_to(PACKAGE).as_posix(): hashlib.sha256(
-            file.read_bytes().replace(b"\r\n", b"\n")
-        ).hexdigest()
-        for file in code_files(roots)
-    }
+    texts = {file: file.read_bytes().replace(b"\r\n", b"\n") for file in code_files(roots)}
+    return {f.relative_to(PACKAGE).as_posix(): hashlib.sha256(texts[f]).hexdigest() for f in texts}
 
 
 def files_under(paths: Iterable[Path]) -> Iterator[Path]:
@@ -61,12 +57,8 @@ def files_under(paths: Iterable[Path]) -> Iterator[Path]:
 
 def file_hashes(paths: Iterable[Path], root: Path) -> dict[str, str]:
     """A file in `root` goes by its name there, which is the same in every clone."""
-    return {
-        (file.relative_to(root) if file.is_relative_to(root) else file).as_posix(): file_digest(
-            file
-        )
-        for file in files_under(paths)
-    }
+    files, inside = files_under(paths), f"{root.as_posix()}/"
+    return {file.as_posix().removeprefix(inside): file_digest(file) for file in files}
 
 
 def model_fingerprint(model: str, settings: ModelSettings) -> dict[str, dict[str, str]]:

@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
@@ -57,10 +58,7 @@ def _pip() -> list[str]:
     if importlib.util.find_spec("pip"):
         return [sys.executable, "-m", "pip"]
     # Environments made by uv or pipx have no pip, but Python carries one that runs from its wheel.
-    ensurepip = importlib.util.find_spec("ensurepip")
-    for wheel in (
-        Path(ensurepip.origin or "").parent.glob("_bundled/pip-*.whl") if ensurepip else ()
-    ):
+    for wheel in Path(sysconfig.get_path("stdlib")).glob("ensurepip/_bundled/pip-*.whl"):
         return [sys.executable, str(wheel / "pip")]
     raise UserError(
         f"OpenI is fetched with pip, and this Python has none. Install it, or: {BY_HAND}"

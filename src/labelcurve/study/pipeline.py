@@ -28,7 +28,7 @@ def render_pipeline(study: Study) -> str:
     fetch = ARCHIVE in paths_named(sources)
     body = render(
         "dvc.yaml.j2",
-        tests={"known": lambda key: key.split(".")[0] in params},
+        blocks=list(params),
         command="python src/run_stage.py " if has_source else "python -m labelcurve.stages.",
         code={
             stage: (_source_deps(stage) if has_source else [f"{FINGERPRINTS}/{stage}.txt"])

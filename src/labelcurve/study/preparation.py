@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -78,12 +79,8 @@ def _joined(corpora: list[Corpus]) -> Corpus:
     names = list(dict.fromkeys(name for corpus in corpora for name in corpus.label_names))
     reports = tuple(report for corpus in corpora for report in corpus.reports)
     labels, mask = np.zeros((2, len(reports), len(names)), dtype=bool)
-    start = 0
-    for corpus in corpora:
-        block = (
-            slice(start, start := start + len(corpus)),
-            list(map(names.index, corpus.label_names)),
-        )
+    for corpus, end in zip(corpora, accumulate(map(len, corpora)), strict=True):
+        block = slice(end - len(corpus), end), list(map(names.index, corpus.label_names))
         labels[block], mask[block] = corpus.labels, corpus.mask
     return Corpus(reports, tuple(names), labels, mask)
 

@@ -1,6 +1,5 @@
 """Shipped sets of params, merged into a study's params.yaml with its comments kept."""
 
-import io
 import json
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
@@ -9,7 +8,7 @@ from ruamel.yaml import YAML
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.storage import write_text
+from labelcurve.storage import atomic_file
 from labelcurve.study.study import Study
 from labelcurve.study.template import TEMPLATES
 
@@ -26,9 +25,8 @@ def apply_profile(study: Study, name: str) -> list[str]:
     )
     params = yaml.load(study / layout.PARAMS)
     changes = list(_merge(params, yaml.load(profiles[name]), ""))
-    merged = io.StringIO()
-    yaml.dump(params, merged)
-    write_text(study / layout.PARAMS, merged.getvalue())
+    with atomic_file(study / layout.PARAMS) as partial, partial.open("wb") as file:
+        yaml.dump(params, file)
     return changes
 
 

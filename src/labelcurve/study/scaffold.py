@@ -167,9 +167,7 @@ def _zip_reports(folder: Path, target: Path) -> None:
     """One file is quicker for DVC to hash than many, and the images beside them stay out."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in sorted(folder.rglob("*")):
-            if file.suffix.lower() in (".txt", ".xml") and not file.is_relative_to(
-                target.parents[2]
-            ):
+            if file.suffix.lower() in (".txt", ".xml") and target.parents[2] not in file.parents:
                 archive.write(file, file.relative_to(folder))
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -28,9 +28,7 @@ def _flow(values: Sequence[object]) -> str:
     return "[" + "\n      ".join(lines).replace("\0", " ") + "]"
 
 
-def render(
-    name: str, /, tests: Mapping[str, Callable[[str], bool]] | None = None, **values: object
-) -> str:
+def render(name: str, /, **values: object) -> str:
     environment = jinja2.Environment(
         block_start_string="<%",
         block_end_string="%>",
@@ -42,5 +40,5 @@ def render(
         keep_trailing_newline=True,
     )
     environment.filters.update(yaml=_scalar, flow=_flow)
-    environment.tests.update(tests or {})
+    environment.tests["under"] = lambda key, blocks: key.split(".")[0] in blocks
     return environment.get_template(name).render(values)

@@ -42,10 +42,8 @@ def starter_rules(label_names: Sequence[str]) -> str:
     for name in label_names:
         lines.append(f"  {_quoted(name)}:")
         if name in known:
-            lines += [
-                "    extends: rules  # the built-in phrases, and any you add",
-                "    phrases: []",
-            ]
+            lines.append("    extends: rules  # the built-in phrases, and any you add")
+            lines.append("    phrases: []")
         else:
             lines += ["    phrases:", f"      - {_quoted(_phrase_from(name))}"]
     return _HEAD + "\n".join(lines) + "\n" + _FOOT

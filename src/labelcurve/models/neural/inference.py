@@ -14,18 +14,16 @@ def window_logits(network: Network, windows: Sequence[Window], budget: TokenBudg
     """Each distinct window runs once, beside windows of its own length, so none is padded."""
     network.eval()
     distinct = sorted(dict.fromkeys(windows), key=len)
-    logits = torch.empty(len(distinct), network.head.out_features)
-    done = 0
+    logits = [torch.empty(0, network.head.out_features)]
     for length, group in groupby(distinct, key=len):
         alike = list(group)
         step = max(1, budget.tokens // length)
         for start in range(0, len(alike), step):
-            batch = alike[start : start + step]
+            batch = pad(alike[start : start + step], network.device)
             with torch.no_grad():
-                logits[done : done + len(batch)] = network(*pad(batch, network.device))
-            done += len(batch)
+                logits.append(network(*batch).float().cpu())
     place = {window: row for row, window in enumerate(distinct)}
-    return logits[[place[window] for window in windows]]
+    return torch.cat(logits)[[place[window] for window in windows]]
 
 
 def highest_per_report(logits: Tensor, reports: Sequence[Windows]) -> Tensor:

@@ -3,7 +3,6 @@
 import re
 import string
 import unicodedata
-from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -67,9 +66,7 @@ def word_embedding(tokens: int, settings: WordSettings) -> nn.Module:
 
 class WordModel(NeuralModel[S]):
     ids: dict[str, int]
-
-    @abstractmethod
-    def new_network(self, tokens: int, labels: int) -> Network: ...
+    network_class: type[Network]  # made from the counts of tokens and labels, and the settings
 
     def start(self, training: Corpus) -> Network:
         words = shared_words(training, self.settings.min_patients)
@@ -85,4 +82,4 @@ class WordModel(NeuralModel[S]):
 
     def rebuild(self, description: dict[str, Any], labels: int) -> Network:
         self.ids = {word: number for number, word in enumerate(description["words"], FIRST_WORD)}
-        return self.new_network(FIRST_WORD + len(self.ids), labels)
+        return self.network_class(FIRST_WORD + len(self.ids), labels, self.settings)
