@@ -3,13 +3,14 @@
 from labelcurve import layout
 from labelcurve.annotation.ledger import Ledger
 from labelcurve.annotation.recovery import missing_answers
-from labelcurve.stages.runtime import run_stage
+from labelcurve.stages.runtime import stage
 from labelcurve.storage import write_json
 from labelcurve.study.frozen_split import save_split
 from labelcurve.study.preparation import audit_of, read_pool, read_study
 from labelcurve.study.study import Study
 
 
+@stage
 def main(study: Study) -> None:
     current = read_study(study)
     corpus, pool = current.dataset.corpus, read_pool(study, current.dataset.corpus)
@@ -24,7 +25,3 @@ def main(study: Study) -> None:
     write_json(study / layout.AUDIT, audit)
     # No output of the stage, or DVC would delete it before the stage could check against it.
     save_split(study.root, current.split_record)
-
-
-if __name__ == "__main__":
-    run_stage(main)

@@ -28,12 +28,14 @@ from labelcurve.readers.tables.files import existing
 from labelcurve.readers.unlabelled import read_cleaned
 from labelcurve.storage import read_json
 from labelcurve.study.ignored import refresh_gitignore
+from labelcurve.study.openi_archive import fetch
 from labelcurve.study.preparation import (
     findings_of,
     pool_of,
     read_pool,
     read_study,
     record_prepared_split,
+    sources_of,
 )
 from labelcurve.study.study import Study
 
@@ -71,6 +73,9 @@ def next_batch(study: Study, request: Request) -> list[str]:
     ledger, pool = Ledger(study.root), request.pool
     check_output(request.output, ledger)
     refresh_gitignore(study)
+    paths = [source.path for source in sources_of(study).values()]
+    if (study / layout.OPENI) in paths and not (study / layout.OPENI).exists():
+        fetch(study)  # the example, before its first run
     with ledger.locked():  # throughout, or two at once would choose the same reports
         record_prepared_split(study)
         current = read_study(study)  # not as prepared, so that the newest labels count

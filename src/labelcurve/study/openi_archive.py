@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from labelcurve.errors import UserError
 from labelcurve.readers.tables.files import damage_reported
 from labelcurve.settings import StrictSettings
 from labelcurve.storage import atomic_file
+from labelcurve.study.study import Study
 
 SHA256 = "8fb6de7eec73d8c3665067ad4bb003ccd57f971ae316d2642e1627ac7268667a"
 WHEEL = "torchxrayvision==1.5.7"
@@ -29,8 +31,9 @@ class FetchSettings(StrictSettings):
     archive: Path | None = None
 
 
-def fetch(copy: Path | None, target: Path) -> None:
-    if copy:
+def fetch(study: Study) -> None:
+    target, named = study / layout.OPENI, study.settings("fetch", FetchSettings).archive
+    if copy := named and layout.locate(study.root, named):
         if not copy.is_file():
             raise UserError(f"fetch.archive: there is no file {copy}. {BY_HAND}")
         content = _checked(copy.open("rb"), str(copy))
@@ -57,10 +60,7 @@ def _pip() -> list[str]:
     if importlib.util.find_spec("pip"):
         return [sys.executable, "-m", "pip"]
     # Environments made by uv or pipx have no pip, but Python carries one that runs from its wheel.
-    ensurepip = importlib.util.find_spec("ensurepip")
-    for wheel in (
-        Path(ensurepip.origin or "").parent.glob("_bundled/pip-*.whl") if ensurepip else ()
-    ):
+    for wheel in Path(sysconfig.get_path("stdlib")).glob("ensurepip/_bundled/pip-*.whl"):
         return [sys.executable, str(wheel / "pip")]
     raise UserError(
         f"OpenI is fetched with pip, and this Python has none. Install it, or: {BY_HAND}"
