@@ -99,7 +99,7 @@ def _pasted(reports: Sequence[Report], sent: Iterable[Report]) -> dict[int, str]
     by_text: dict[bytes, list[Report]] = {}
     for report in sent:
         by_text.setdefault(fingerprint(report.raw.lstrip("'")), []).append(report)
-    pasted = {}
+    pasted: dict[int, str] = {}
     for row, report in enumerate(reports if by_text else ()):
         for other in by_text.get(fingerprint(report.raw.lstrip("'")), ()):
             ids = [(report.id, other.id), (report.patient, other.patient)]
