@@ -1,5 +1,6 @@
 """Atomic writes and format versions."""
 
+import errno
 import hashlib
 import json
 import os
@@ -31,6 +32,10 @@ def atomic_file(
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         replace(partial, path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # these name no file
+            raise OSError(f"{path} could not be written: {error.strerror}.") from error
+        raise
     finally:
         partial.unlink(missing_ok=True)
 

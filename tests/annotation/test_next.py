@@ -166,10 +166,10 @@ def test_a_full_disk_names_the_file_and_leaves_neither_a_batch_nor_a_file(monkey
 
     make_study()
     monkeypatch.setattr(Path, "write_bytes", full)
-    with pytest.raises(UserError, match=r"batch\.json could not be written: No space"):
+    with pytest.raises(OSError, match=rf"batch\{failing} could not be written: No space"):
         hand_out(name="batch.json")
     assert not read_ledger()
-    assert not list(Path().glob("*.json"))
+    assert not [*Path().glob("*.json"), *Path().glob("inputs/batches/*")]
 
 
 def test_warnings_name_a_pool_without_patients_and_a_file_that_git_would_take():

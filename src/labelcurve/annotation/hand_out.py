@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 from labelcurve import layout
@@ -42,11 +41,16 @@ def hand_out(
     ledger: Ledger, labels: Labels, reports: Sequence[Report], purpose: Purpose, output: Path
 ) -> list[str]:
     """The file appears last: one that the ledger does not know could be filled but never added."""
-    with ExitStack() as undo:
+    folders = (ledger.folder, ledger.root / layout.BATCH_TEXTS)
+    before = {file for folder in folders for file in folder.glob("batch-*")}
+    try:
         batch = ledger.open_batch(reports, list(labels.findings), purpose)
-        undo.callback((ledger.folder / f"{batch.name}.json").unlink)
         lines = write_batch(ledger, labels, batch, output)
-        undo.pop_all()
+    except BaseException:
+        ours = (file for folder in folders for file in folder.glob("batch-*") if file not in before)
+        for file in [] if output.exists() else list(ours):  # a sheet that is there needs its batch
+            file.unlink()
+        raise
     return lines + list(filter(None, (_still_out(labels, each) for each in labels.batches)))
 
 
@@ -62,16 +66,11 @@ def write_batch(ledger: Ledger, labels: Labels, batch: Batch, output: Path) -> l
         + f", {len(reports) - drawn} picked and {drawn} drawn at random" * (not given)
         + ". It holds patient text."
     ]
-    try:
-        if ending == ".json":
-            config = _write_config(output.with_suffix(".xml"), labelling_config(handout))
-            lines.append(
-                f"In Label Studio, paste {config} as the labelling setup; import {output}."
-            )
-        with atomic_file(output) as partial:
-            partial.write_bytes(WRITERS[ending](handout))
-    except OSError as error:
-        raise UserError(f"{output} could not be written: {error.strerror or error}.") from error
+    if ending == ".json":
+        config = _write_config(output.with_suffix(".xml"), labelling_config(handout))
+        lines.append(f"In Label Studio, paste {config} as the labelling setup and import {output}.")
+    with atomic_file(output) as partial:
+        partial.write_bytes(WRITERS[ending](handout))
     command = f"add {'EXPORT' if ending == '.json' else output}" + " --reader NAME" * batch.rereads
     lines += [NOTES.get(batch.purpose, ""), f"When labels are back, run `labelcurve {command}`."]
     return [*filter(None, lines), *_git_warning(output)]

@@ -1,8 +1,10 @@
 """The worksheet that experts fill in: a row a report and a column a finding."""
 
 import csv
+import errno
 import io
 import math
+import os
 import re
 import textwrap
 from collections.abc import Sequence
@@ -88,7 +90,12 @@ def excel_worksheet(handout: Handout) -> bytes:
         _add_text_sheet(book, "findings", ["finding", "description"], described)
     if long_reports:
         _add_text_sheet(book, "long reports", ["key", "the report, in parts"], long_reports)
-    book.save(content := io.BytesIO())
+    try:
+        book.save(content := io.BytesIO())
+    except Exception as error:  # it writes temporary files, and lxml has its own error for that
+        if code := getattr(errno, str(error).removeprefix("IO_"), None):
+            raise OSError(code, os.strerror(code)) from None
+        raise
     return content.getvalue()
 
 
