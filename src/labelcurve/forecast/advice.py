@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from labelcurve.corpus.counts import listed
+from labelcurve.corpus.findings import column_title
 from labelcurve.forecast.checked import REACH
 from labelcurve.forecast.in_words import chance, cost, interval, size_range
 from labelcurve.forecast.results import LabelOutlook, Status
@@ -46,7 +47,7 @@ def _status(curve: LabelOutlook) -> Status:
 
 def _name(curve: LabelOutlook) -> str:
     label = curve.label
-    return f"the {label} average" if label in AVERAGES else label.replace("_", " ")
+    return f"the {label} average" if label in AVERAGES else column_title(label)
 
 
 def _names(curves: Outlooks) -> str:

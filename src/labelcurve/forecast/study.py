@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from labelcurve.corpus.counts import counted
+from labelcurve.corpus.findings import finding_of
 from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
 from labelcurve.forecast.advice import Advice, caveats, recommend
@@ -85,6 +86,7 @@ def study_forecast(
     tested = [each for each in outlooks if each.test_set == test_set]
     labels = [each.label for each in tested if each.model == model]
     named = [name if name in labels else label_name(name) for name in settings.priority]
+    named = [c for n in named for c in [own for own in labels if finding_of(own) == n] or [n]]
     priority = list(dict.fromkeys(named)) or [name for name in labels if name not in AVERAGES]
     for name in priority:
         _require(name, labels, "priority")
