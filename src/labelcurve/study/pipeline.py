@@ -36,9 +36,8 @@ def render_pipeline(study: Study) -> str:
             for stage in STAGES
         },
         tracked_keys=[key for key in KEYS if key != "device"],
-        source_files=[layout.FINDINGS.name] * (study / layout.FINDINGS).exists()
-        + [ARCHIVE] * fetch
-        + _file_deps(study, sources, {layout.INPUTS, Path(ARCHIVE)}),
+        findings=[layout.FINDINGS.name] * (study / layout.FINDINGS).exists(),
+        source_files=[ARCHIVE] * fetch + _file_deps(study, sources, {layout.INPUTS, Path(ARCHIVE)}),
         model_files=_file_deps(study, params["models"]),
         rule_files=_file_deps(study, params.get("rules")),
         tables=[f"metrics/{table}.csv" for table in TABLES],
