@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.parser.phrases import Matcher, Vocabulary, parse_phrase
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.engine import load_engine
@@ -124,7 +125,7 @@ def test_an_unknown_name_lists_the_built_in_sets():
 
 def test_starter_rules_inherit_known_labels_and_name_the_rest(labeler_of):
     names = ["pneumothorax", "hiatal_hernia", "cysts", "no", "covid_19", "ödem", "opacities"]
-    labeler = labeler_of(starter_rules(names))
+    labeler = labeler_of(starter_rules(Findings().covering(names)))
     assert labeler.label_names == tuple(names)
     text = "Small PTX. Hiatal hernias. Possible cyst. COVID-19. Without Ödem. Opacity."
     assert labeler.label(text) == (1, 1, -1, None, 1, 0, 1)

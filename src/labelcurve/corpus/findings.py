@@ -1,9 +1,13 @@
 """The questions that an expert answers, and the yes/no columns that models train on."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import ConfigDict, field_validator, model_validator
 
 from labelcurve.corpus.names import label_name
@@ -12,6 +16,19 @@ from labelcurve.settings import StrictSettings, parse_settings, read_params
 
 YES, NO, UNSURE = "yes", "no", "unsure"
 MAX_CHOICES = 100
+_COLUMN = re.compile(r"([^>=]*)(>?=)?(.*)", re.DOTALL)
+
+Probabilities = NDArray[np.float64]  # a row a report
+
+
+def finding_of(column: str) -> str:
+    return _COLUMN.split(column)[1]
+
+
+def column_title(column: str) -> str:
+    """Such as "rib fracture", "view: lateral" or "birads: 4 or above"."""
+    name, sign, choice = _COLUMN.split(column.replace("_", " "))[1:4]
+    return f"{name}: {choice}{' or above' * (sign == '>=')}" if sign else name + choice
 
 
 def _folded(choice: str) -> str:
@@ -26,6 +43,8 @@ class Finding(StrictSettings):
     description: str = ""
     choices: tuple[str, ...] = ()  # exactly one holds; without any, the answer is yes or no
     ordered: bool = False
+    phrases: tuple[str, ...] = ()  # these two are for the starter rules
+    exclude: tuple[str, ...] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -46,6 +65,8 @@ class Finding(StrictSettings):
     def _ordered_has_choices(self) -> Self:
         if self.ordered and not self.choices:
             raise ValueError("`ordered` needs `choices`, from the lowest to the highest")
+        if self.choices and (self.phrases or self.exclude):
+            raise ValueError("`phrases` and `exclude` are for yes/no findings. Use a rule file")
         return self
 
     @property
@@ -68,6 +89,18 @@ class Finding(StrictSettings):
             return [cut <= self.choices.index(value) for cut in range(1, len(self.choices))]
         return [value == choice for choice in self.choices or (YES,)]
 
+    def probability_names(self, name: str) -> list[str]:
+        parts = [f"{name}_{'_'.join(choice.split())}" for choice in self.choices] or [name]
+        return [f"{part}_probability" for part in parts]
+
+    def distribution(self, columns: Probabilities) -> Probabilities:
+        """Each choice's probability, from those of the columns, which were estimated apart."""
+        if self.ordered:
+            rising = np.sort(columns, axis=1)  # a higher cut cannot be the more probable one
+            return np.diff(rising, axis=1, prepend=0, append=1)[:, ::-1]
+        positive = np.maximum(columns, np.finfo(float).tiny)
+        return positive / positive.sum(axis=1, keepdims=True)
+
 
 class Findings(Mapping[str, Finding]):
     """By name. It alone turns answers into columns, and back."""
@@ -76,6 +109,10 @@ class Findings(Mapping[str, Finding]):
         self._findings = dict(findings or {})
         self._owner = {c: name for name, each in self.items() for c in each.columns(name)}
         self.columns = tuple(self._owner)
+        self.probability_names = [c for n, each in self.items() for c in each.probability_names(n)]
+        for column, count in Counter([*self, *self.probability_names]).items():
+            if count > 1 and any(each.choices for each in self.values()):
+                raise UserError(f"Two findings would give the column {column}. Rename one.")
 
     def __getitem__(self, name: str) -> Finding:
         return self._findings[name]
@@ -123,3 +160,32 @@ class Findings(Mapping[str, Finding]):
                 if finding.cells(value) == own:
                     values[name] = value
         return values
+
+    def decide(self, probabilities: Probabilities, thresholds: Sequence[float]) -> "Decided":
+        """From each column's probability. Of several choices, the most probable one is taken."""
+        values, shares, cells, consistent = [], [], [], []
+        start = 0
+        for name, finding in self.items():
+            own = slice(start, start := start + len(finding.columns(name)))
+            if finding.choices:
+                shares.append(finding.distribution(probabilities[:, own]))
+                values.append(shares[-1].argmax(axis=1))
+                cells_of_choice = np.array(list(map(finding.cells, finding.choices)))
+                cells.append(cells_of_choice[values[-1]])
+                consistent.append(shares[-1] @ cells_of_choice)
+            else:
+                shares.append(probabilities[:, own])
+                cells.append(shares[-1] >= thresholds[own])
+                values.append(cells[-1][:, 0])
+                consistent.append(shares[-1])
+        by_finding = np.column_stack(values).astype(np.int8)
+        return Decided(by_finding, shares, np.hstack(cells), np.hstack(consistent))
+
+
+class Decided(NamedTuple):
+    """Each has a row a report."""
+
+    values: NDArray[np.int8]  # by finding: 1 or 0, or the position of its choice
+    distributions: list[Probabilities]  # for each finding: of yes, or of each choice
+    cells: NDArray[np.bool_]  # by column: what those values put there
+    probabilities: Probabilities  # by column: what those distributions imply

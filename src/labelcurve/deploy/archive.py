@@ -12,7 +12,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 from rich.console import Console
 from rich.progress import Progress, TextColumn, TimeElapsedColumn
@@ -24,7 +23,7 @@ from labelcurve.deploy.loading import Loaded, load_labeler
 from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.deploy.resumable import resumable_csv
 from labelcurve.errors import UserError
-from labelcurve.labelers.labeler import UNMENTIONED, Labeler
+from labelcurve.labelers.labeler import Labeler
 from labelcurve.parent import end_with
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.tables.files import existing
@@ -95,8 +94,7 @@ def _skip(batches: Iterator[list[Report]], count: int) -> Iterator[list[Report]]
 
 def _rows(labeler: Labeler, reports: Sequence[Report]) -> list[list[object]]:
     output = labeler.apply(reports)
-    cells = np.where(output.decisions == UNMENTIONED, "", output.decisions.astype(str)).tolist()
-    rows = zip(reports, cells, output.details, strict=True)
+    rows = zip(reports, output.written(), output.details, strict=True)
     return [[as_text(report.id), *row, *map(as_text, details)] for report, row, details in rows]
 
 

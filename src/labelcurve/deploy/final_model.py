@@ -5,11 +5,12 @@ import pandas as pd
 
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.csv_cells import as_text
+from labelcurve.corpus.findings import Findings
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.experiments.held_out import HeldOut
-from labelcurve.scoring.calibration import calibrated
+from labelcurve.scoring.calibration import Lines, calibrated
 from labelcurve.scoring.tables import Row, table
-from labelcurve.scoring.thresholds import Goal, decision_scores
+from labelcurve.scoring.thresholds import EVEN_ODDS, Goal, Threshold, decision_scores
 
 MOST_DISPUTED = 200
 HEADER = "test_set model label threshold supported precision recall f1 brier calibration_error"
@@ -19,32 +20,49 @@ class FinalSettings(Goal):
     model: str
 
 
+def settle(held_out: HeldOut, goal: Goal, findings: Findings) -> tuple[Lines, list[Threshold]]:
+    """Calibration and thresholds. A finding with choices has no threshold to meet a goal with."""
+    lines, thresholds = held_out.settle(goal)
+    unmet = "the most probable choice is taken, whatever recall or precision is asked for"
+    stated = goal.recall or goal.precision
+    return lines, [
+        cut if column in findings else Threshold(EVEN_ODDS, unmet if stated else cut.warning)
+        for column, cut in zip(findings.columns, thresholds, strict=True)
+    ]
+
+
 def final_table(
     model: DeployedModel, held_out: HeldOut, goal: Goal, tested: Corpus
 ) -> pd.DataFrame:
     """Under cross-validation the model has trained on `tested`: held-out predictions stand in."""
-    output = model.apply(tested.reports)
-    probabilities, decisions = output.scores, output.decisions.astype(bool)
+    *_, decisions, probabilities = model.decide(report.raw for report in tested.reports)
     trained_on = {report: row for row, report in enumerate(held_out.corpus.reports)}
     seen = [row for row, report in enumerate(tested.reports) if report in trained_on]
     if seen:
         rows = [trained_on[tested.reports[row]] for row in seen]
-        probabilities[seen], decisions[seen] = (each[rows] for each in held_out.judged_apart(goal))
+        apart, flagged = (each[rows] for each in held_out.judged_apart(goal))
+        decided = model.findings.decide(apart, [each.value for each in model.thresholds])
+        probabilities[seen] = decided.probabilities
+        # A yes/no finding keeps its own fold's threshold.
+        has_threshold = np.isin(model.findings.columns, model.label_names)
+        decisions[seen] = np.where(has_threshold, flagged, decided.cells)
     table_rows: list[Row] = []
     sources = np.array([report.source for report in tested.reports])
     for source in dict.fromkeys(sources.tolist()):
         known = tested.mask & (sources == source)[:, None]
         for column, cut in enumerate(model.thresholds):
-            cells, label = (known[:, column], column), model.label_names[column]
+            cells, label = (known[:, column], column), model.findings.columns[column]
             scores = decision_scores(tested.labels[cells], decisions[cells], probabilities[cells])
-            table_rows.append((source, model.name, label, cut.value, not cut.warning, *scores))
+            threshold = cut.value if label in model.findings else np.nan
+            table_rows.append((source, model.name, label, threshold, not cut.warning, *scores))
         scores = decision_scores(tested.labels[known], decisions[known], probabilities[known])
         table_rows.append((source, model.name, "micro", np.nan, not model.warnings, *scores))
     return table(table_rows, HEADER)
 
 
 def disputed_table(model: DeployedModel, held_out: HeldOut) -> pd.DataFrame:
-    labelled, probabilities = held_out.corpus, calibrated(held_out.scores, model.calibration)
+    labelled, apart = held_out.corpus, calibrated(held_out.scores, model.calibration)
+    probabilities = model.findings.decide(apart, [t.value for t in model.thresholds]).probabilities
     rows: list[Row] = []
     distance = np.abs(probabilities - labelled.labels) * labelled.mask
     for cell in np.argsort(-distance, axis=None, kind="stable")[:MOST_DISPUTED]:

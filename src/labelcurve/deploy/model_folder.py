@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Report
+from labelcurve.corpus.findings import Decided, Finding, Findings
 from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.errors import UserError
 from labelcurve.labelers.labeler import LabelerOutput
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 2
+DECIMALS = 4
 MANIFEST = "manifest.json"
 
 
@@ -29,26 +31,33 @@ class DeployedModel:
     name: str
     classifier: Classifier
     sections: SectionSettings
-    label_names: Sequence[str]
-    calibration: Lines
-    thresholds: Sequence[Threshold]
+    findings: Findings
+    calibration: Lines  # this and the next are by column of the findings
+    thresholds: Sequence[Threshold]  # a column of a finding with choices has only the warning
+
+    @property
+    def label_names(self) -> list[str]:
+        return list(self.findings)
 
     @property
     def warnings(self) -> list[str]:
         return [
-            f"The threshold of {label} is not well supported: {threshold.warning}."
-            for label, threshold in zip(self.label_names, self.thresholds, strict=True)
+            f"The {'threshold of' if column in self.findings else 'decision on'} {column} is not "
+            f"well supported: {threshold.warning}."
+            for column, threshold in zip(self.findings.columns, self.thresholds, strict=True)
             if threshold.warning
         ]
 
     @property
     def detail_names(self) -> list[str]:
-        return [f"{label}_probability" for label in self.label_names]
+        return self.findings.probability_names
 
     def apply(self, reports: Sequence[Report]) -> LabelerOutput:
-        scores = self.probabilities(report.raw for report in reports)
-        shown = [[f"{score:.4f}" for score in row] for row in scores.tolist()]
-        return LabelerOutput(scores, self.decisions(scores).astype(np.int8), shown)
+        values, distributions, *_ = self.decide(report.raw for report in reports)
+        scores = np.column_stack([each.max(axis=1) for each in distributions])
+        rounded = np.hstack(list(map(_rounded, distributions))).tolist()
+        shown = [[f"{share:.{DECIMALS}f}" for share in row] for row in rounded]
+        return LabelerOutput(scores, values, shown, [f.choices for f in self.findings.values()])
 
     def caveats(self, reports: Sequence[Report]) -> Sequence[str]:
         return self.warnings
@@ -57,26 +66,34 @@ class DeployedModel:
         texts = [clean(raw, self.sections) for raw in raw_texts]
         return calibrated(self.classifier.predict(texts), self.calibration)
 
-    def decisions(self, probabilities: NDArray[np.float64]) -> NDArray[np.int64]:
-        return (probabilities >= [each.value for each in self.thresholds]).astype(np.int64)
+    def decide(self, raw_texts: Iterable[str]) -> Decided:
+        cuts = [each.value for each in self.thresholds]
+        return self.findings.decide(self.probabilities(raw_texts), cuts)
 
     def predict(self, texts: Iterable[str]) -> "pd.DataFrame":
-        """A row a report: 1 or 0 for each label, and then each label's probability."""
+        """A row a report: 1 or 0, or the choice, for each finding, and then the probabilities."""
         import pandas as pd
 
         series = pd.Series(texts if isinstance(texts, str | pd.Series) else list(texts))
-        probabilities = self.probabilities(series.astype("string").fillna(""))
-        columns = [*self.decisions(probabilities).T, *probabilities.T]
+        decided = self.decide(series.astype("string").fillna(""))
+        columns = [
+            np.array(finding.choices)[values] if finding.choices else values.astype(np.int64)
+            for finding, values in zip(self.findings.values(), decided.values.T, strict=True)
+        ]
+        columns += list(np.hstack(decided.distributions).T)
         names = [*self.label_names, *self.detail_names]
         return pd.DataFrame(dict(zip(names, columns, strict=True)), index=series.index)
 
     def save(self, path: Path) -> None:
-        rows = zip(self.label_names, self.calibration.tolist(), self.thresholds, strict=True)
+        rows = zip(self.findings.columns, self.calibration.tolist(), self.thresholds, strict=True)
         labels = [
             {"name": name, "calibration": line, "threshold": cut, "warning": warning}
             for name, line, (cut, warning) in rows
         ]
         described = {"model": self.name, "labels": labels, "sections": self.sections.model_dump()}
+        described["findings"] = {
+            name: each.model_dump(exclude_defaults=True) for name, each in self.findings.items()
+        }
         with atomic_folder(path) as folder:
             (folder / "classifier").mkdir()
             self.classifier.save(folder / "classifier")
@@ -90,15 +107,25 @@ class DeployedModel:
         folder = Path(folder)
         _verify(folder)
         described = read_json(folder / "model.json")
-        labels = described["labels"]
+        labels, stored = described["labels"], described.get("findings", {})  # format 1 has none
+        findings = Findings({name: Finding(**each) for name, each in stored.items()})
         return cls(
             described["model"],
             load_model(described["model"], folder / "classifier"),
             SectionSettings(**described["sections"]),
-            [label["name"] for label in labels],
+            findings.covering(label["name"] for label in labels),
             np.array([label["calibration"] for label in labels]),
             [Threshold(label["threshold"], label["warning"]) for label in labels],
         )
+
+
+def _rounded(distribution: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Choices' probabilities still sum to 1: those with the largest remainders are rounded up."""
+    if distribution.shape[1] == 1:
+        return distribution
+    units, remainders = np.divmod(distribution * 10**DECIMALS, 1)
+    ranks = np.argsort(np.argsort(-remainders, axis=1, kind="stable"), axis=1)
+    return (units + (ranks < 10**DECIMALS - units.sum(axis=1, keepdims=True))) / 10**DECIMALS
 
 
 def _verify(folder: Path) -> None:

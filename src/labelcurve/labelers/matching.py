@@ -10,7 +10,7 @@ from labelcurve.readers.labels.maps import chexpert_columns
 
 def matching_columns(own: Sequence[str], labels: Sequence[str], owner: str) -> dict[str, list[int]]:
     """For each of `labels` that the labeler covers, its columns."""
-    names = [label_name(name[:200]) for name in own]
+    names = [name if name in labels else label_name(name[:200]) for name in own]
     parts = {name: [column] for column, name in enumerate(names)}
     # A study that keeps CheXpert's own labels apart is answered label for label.
     if "cardiomegaly" not in labels:

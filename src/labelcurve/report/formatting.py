@@ -2,13 +2,15 @@
 
 import math
 
+from labelcurve.corpus.findings import column_title
+
 UNDEFINED = "\N{EN DASH}"
 SIGNED = "+z.3f"
 AVERAGE_TITLES = {"micro": "All findings (micro)", "macro": "Mean of findings (macro)"}
 
 
 def label_title(label: str) -> str:
-    return AVERAGE_TITLES.get(label) or label.replace("_", " ").strip() or label
+    return AVERAGE_TITLES.get(label) or column_title(label).strip() or label
 
 
 def size_title(size: str, reports: int) -> str:

@@ -4,13 +4,14 @@ import numpy as np
 
 from labelcurve import layout
 from labelcurve.corpus.sections import SectionSettings
-from labelcurve.deploy.final_model import FinalSettings, disputed_table, final_table
+from labelcurve.deploy.final_model import FinalSettings, disputed_table, final_table, settle
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.experiments.held_out import HeldOut
 from labelcurve.models.classifier import load_model
 from labelcurve.scoring.tables import write_table
 from labelcurve.stages.crossfit import CLASSIFIER, HELD_OUT
 from labelcurve.stages.runtime import stage
+from labelcurve.study.preparation import findings_of
 from labelcurve.study.study import Study
 
 
@@ -21,8 +22,10 @@ def main(study: Study) -> None:
     with np.load(study / layout.CROSSFIT / HELD_OUT) as stored:
         held_out = HeldOut(labelled, stored["folds"], stored["scores"])
     classifier = load_model(goal.model, study / layout.CROSSFIT / CLASSIFIER)
-    sections, names = study.settings("sections", SectionSettings), labelled.label_names
-    model = DeployedModel(goal.model, classifier, sections, names, *held_out.settle(goal))
+    sections = study.settings("sections", SectionSettings)
+    findings = findings_of(study).covering(labelled.label_names)
+    settled = settle(held_out, goal, findings)
+    model = DeployedModel(goal.model, classifier, sections, findings, *settled)
     model.save(study / layout.FINAL)
     print(*model.warnings, sep="\n")
     scores = final_table(model, held_out, goal, dataset.tested)

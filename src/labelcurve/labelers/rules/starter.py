@@ -4,8 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.parser.words import cut, fold, is_word
+from labelcurve.labelers.rules import schema
 from labelcurve.labelers.rules.ruleset import read_rule_set
+from labelcurve.settings import parse_settings
 
 _HEAD = """\
 # Rules for this study's labels. The first phrases come from the labels' names: add the words,
@@ -35,18 +38,39 @@ _FOOT = """
 _SHORTEST_STEM = 5
 
 
-def starter_rules(label_names: Sequence[str]) -> str:
+def starter_rules(findings: Findings) -> str:
     """Commented YAML. A label that the `rules` set knows inherits its phrases."""
     known = read_rule_set("rules").labels
     lines = []
-    for name in label_names:
-        lines.append(f"  {_quoted(name)}:")
-        if name in known:
-            lines.append("    extends: rules  # the built-in phrases, and any you add")
-            lines.append("    phrases: []")
-        else:
-            lines += ["    phrases:", f"      - {_quoted(_phrase_from(name))}"]
+    for name, finding in findings.items():
+        declared = {"phrases": finding.phrases, "exclude": finding.exclude}
+        parse_settings(schema.Finding, declared, f"findings.{name}")
+        for at, column in enumerate(finding.columns(name)):
+            lines.append(f"  {_quoted(column)}:")
+            choices = [each for each in finding.choices if finding.cells(each)[at]]
+            phrases = [_phrase_for_choice(name, each) for each in choices] or [_phrase_from(name)]
+            if column in known:
+                lines.append("    extends: rules  # the built-in phrases, and any you add")
+                phrases = []
+            lines += _listed("phrases", [*phrases, *finding.phrases]) or ["    phrases: []"]
+            lines += _listed("exclude", finding.exclude)
     return _HEAD + "\n".join(lines) + "\n" + _FOOT
+
+
+def _listed(key: str, phrases: Sequence[str]) -> list[str]:
+    items = [f"      - {_quoted(phrase)}" for phrase in dict.fromkeys(phrases)]
+    return [f"    {key}:", *items] if items else []
+
+
+def _phrase_for_choice(name: str, choice: str) -> str:
+    """A code such as 4 or II says nothing without the finding's name."""
+    if sum(map(str.isalpha, choice)) > 3:
+        return _phrase_from(choice)
+    return " ".join([*_words(name)[:6], *_words(choice)[:6]])
+
+
+def _words(name: str) -> list[str]:
+    return [token for token in cut(name)[0] if is_word(fold(token))][:12] or ["unnamed"]
 
 
 def _quoted(text: str) -> str:
@@ -55,7 +79,7 @@ def _quoted(text: str) -> str:
 
 def _phrase_from(name: str) -> str:
     """The name's words, the last in the singular or the plural."""
-    words = [token for token in cut(name)[0] if is_word(fold(token))][:12] or ["unnamed"]
+    words = _words(name)
     last = words.pop()
     if len(last) > _SHORTEST_STEM:
         last = re.sub(r"(ies|s|y)$", "", last) + "*"
