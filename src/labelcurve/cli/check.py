@@ -22,11 +22,14 @@ def check(
     blank: options.Blank = None,
     codes: options.Codes = None,
     labelled_if: options.LabelledIf = None,
+    reader: options.Reader = None,
+    findings: options.FindingsFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Say how a file is read, and what matters before training."""
     import json
 
+    from labelcurve.corpus.findings import Findings
     from labelcurve.readers.check import check_source, in_words
     from labelcurve.readers.source_settings import Source
 
@@ -44,7 +47,8 @@ def check(
         blank=blank,
         codes=codes,
         labelled_if=labelled_if,
+        reader=reader,
         line=line,
     )
-    result = check_source(source)
+    result = check_source(source, Findings.read(findings) if findings else None)
     typer.echo(json.dumps(result, indent=2) if as_json else in_words(result))

@@ -41,6 +41,8 @@ def init(
     blank: options.Blank = None,
     codes: options.Codes = None,
     labelled_if: options.LabelledIf = None,
+    reader: options.Reader = None,
+    findings: options.FindingsFile = None,
 ) -> None:
     """Make a study: a git and DVC repository of its own."""
     from labelcurve.readers.source_settings import ReportFile, Source
@@ -60,13 +62,16 @@ def init(
             blank=blank,
             codes=codes,
             labelled_if=labelled_if,
+            reader=reader,
             line=line,
             random_sample=random_sample,
         )
         unlabelled = options.from_options(ReportFile, pool, **columns, line=line) if pool else None
-        notes = init_study(folder, source, unlabelled, test, workflow)
-    elif example and not (reports or pool or test):
+        notes = init_study(folder, source, unlabelled, test, workflow, findings)
+    elif example and not (reports or pool or test or findings):
         notes = init_example(folder, example, workflow)
     else:
-        raise UserError("Give either --reports FILE, or --example openi without --pool or --test.")
+        raise UserError(
+            "Give either --reports FILE, or --example openi without --pool, --test or --findings."
+        )
     typer.echo("\n".join([*notes, f"\nMade {folder}. Go there and run `labelcurve run`."]))

@@ -70,6 +70,14 @@ Codes = Annotated[
         help="What coded label cells mean, as in 1=yes,2=no,3=uncertain,9=unlabelled.",
     ),
 ]
+Reader = Annotated[
+    str | None,
+    Option("--reader-column", metavar="COLUMN", help="Who labelled each row; or none."),
+]
+FindingsFile = Annotated[
+    Path | None,
+    Option("--findings", metavar="FILE", help="A findings.yaml, with descriptions and choices."),
+]
 LabelledIf = Annotated[
     str | None,
     Option("--labelled-if", metavar="COLUMN=VALUE", help="Only such rows count as labelled."),

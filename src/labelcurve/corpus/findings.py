@@ -131,12 +131,16 @@ class Findings(Mapping[str, Finding]):
         content = read_params(path)
         if set(content) != {"findings"} or not isinstance(content["findings"], dict):
             raise UserError(f"{path} must hold `findings:`, and under it `NAME: description`.")
+        return cls.parse(content["findings"], str(path))
+
+    @classmethod
+    def parse(cls, declared: Mapping[str, object], place: str) -> Self:
         findings: dict[str, Finding] = {}
-        for written, values in content["findings"].items():
+        for written, values in declared.items():
             name = label_name(str(written))
             if name in (*findings, "", "micro", "macro"):
-                raise UserError(f"{path}: the name {written!r} is empty, reserved or given twice.")
-            findings[name] = parse_settings(Finding, values, f"{path.name}: findings.{written}")
+                raise UserError(f"{place}: the name {written!r} is empty, reserved or given twice.")
+            findings[name] = parse_settings(Finding, values, f"{place}: findings.{written}")
         return cls(findings)
 
     def covering(self, columns: Iterable[str]) -> "Findings":

@@ -40,12 +40,12 @@ def final_table(
     seen = [row for row, report in enumerate(tested.reports) if report in trained_on]
     if seen:
         rows = [trained_on[tested.reports[row]] for row in seen]
-        apart, flagged = (each[rows] for each in held_out.judged_apart(goal))
-        decided = model.findings.decide(apart, [each.value for each in model.thresholds])
+        apart, flagged = held_out.judged_apart(goal)
+        decided = model.findings.decide(apart[rows], [each.value for each in model.thresholds])
         probabilities[seen] = decided.probabilities
         # A yes/no finding keeps its own fold's threshold.
         has_threshold = np.isin(model.findings.columns, model.label_names)
-        decisions[seen] = np.where(has_threshold, flagged, decided.cells)
+        decisions[seen] = np.where(has_threshold, flagged[rows], decided.cells)
     table_rows: list[Row] = []
     sources = np.array([report.source for report in tested.reports])
     for source in dict.fromkeys(sources.tolist()):

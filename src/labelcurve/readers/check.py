@@ -5,19 +5,21 @@ from typing import Any
 
 from labelcurve.corpus.audit import audit
 from labelcurve.corpus.design import default_split
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
 from labelcurve.readers.formats import TABULAR
 from labelcurve.readers.labelled import read_labelled
+from labelcurve.readers.labels.categories import how_to_declare
 from labelcurve.readers.source_settings import Source
 
 _NAME = "this file"
 
 
-def check_source(source: Source) -> dict[str, Any]:
+def check_source(source: Source, findings: Findings | None = None) -> dict[str, Any]:
     """`reports` counts the labelled ones; in a file without labels, all."""
-    reading = read_labelled(_NAME, source)
+    reading = read_labelled(_NAME, source, findings)
     corpus, source = reading.cleaned(SectionSettings()), reading.source
     warnings, split = list(reading.warnings), None
     if not len(corpus):
@@ -43,6 +45,8 @@ def check_source(source: Source) -> dict[str, Any]:
         "patients": len(set(corpus.patients)) or reading.named_patients or None,
         "test_reports": int(split.tested.sum()) if split else None,
         "folds": split.folds if split else None,
+        "readers": dict(reading.reports_by_reader),
+        "undeclared": list(reading.undeclared),
         "read_as": reading.kind,
         "source": source.model_dump(mode="json"),
         "notes": reading.notes + text_notes(corpus, SectionSettings()),
@@ -65,6 +69,8 @@ def in_words(result: dict[str, Any]) -> str:
         facts["Reports"] += f" labelled, {result['unlabelled_reports']:,} unlabelled"
     if result["patients"]:
         facts["Patients"] = f"{result['patients']:,}"
+    readers = (f"{name or 'unnamed'} ({count:,})" for name, count in result["readers"].items())
+    facts["Readers"] = textwrap.shorten(", ".join(readers), 400, placeholder=" ...")
     if (result["folds"] or 1) > 1:
         facts["Test set"] = f"all, cross-validated in {result['folds']} folds by patient"
     elif result["test_reports"]:
@@ -84,4 +90,5 @@ def in_words(result: dict[str, Any]) -> str:
             textwrap.fill(each, 100, initial_indent="  - ", subsequent_indent="    ")
             for each in result[title]
         ]
+    lines += [""] * bool(result["undeclared"]) + how_to_declare(result["undeclared"])
     return "\n".join(lines)

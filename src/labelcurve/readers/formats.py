@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from labelcurve.corpus.findings import Findings
 from labelcurve.errors import UserError
 from labelcurve.readers.collections import chexpert_plus, mimic, openi, padchest, text_files
 from labelcurve.readers.messages.fhir import FHIR_ENDINGS, is_fhir, read_fhir
@@ -28,7 +29,7 @@ _OF_FILES = {
 }
 
 
-def open_reports(file: ReportFile) -> tuple[Format, ReportTable]:
+def open_reports(file: ReportFile, findings: Findings | None = None) -> tuple[Format, ReportTable]:
     path = existing(file.path)
     name = file.format
     if name == "auto" or name in _OF_FILES:
@@ -50,7 +51,7 @@ def open_reports(file: ReportFile) -> tuple[Format, ReportTable]:
     if name == "chexpert_plus":
         return name, chexpert_plus.read_chexpert_plus(table, file)
     if name == "label_studio":
-        return name, read_label_studio(table, file)
+        return name, read_label_studio(table, file, findings or Findings())
     first, *others = table.columns
     if not others and file.text is None and (first.endswith(".") or not looks_like_name(first)):
         table = read_table(path, header=False)

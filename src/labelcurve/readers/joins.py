@@ -1,4 +1,4 @@
-"""Bring rows together by id: a second file's rows, and rows that repeat a report."""
+"""Join a second file's rows to the reports, by id."""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from labelcurve.corpus.corpus import Flags, Report, Rows
+from labelcurve.corpus.corpus import Report, Rows
 from labelcurve.errors import UserError
 from labelcurve.readers.collections import chexpert_plus
 from labelcurve.readers.faults import Faults
-from labelcurve.readers.labels.table_labels import Labels
 from labelcurve.readers.source_settings import Source
 from labelcurve.readers.tables.damage import ROUNDED, ROUNDED_ADVICE
 from labelcurve.readers.tables.id_columns import ID, PATIENT
@@ -77,17 +76,3 @@ def _as_id(cell: str) -> str:
     return re.sub(
         r"(?i)^(?:.*[/\\])?(.*)\.txt$|^(\d+)\.0$", r"\1\2", chexpert_plus.study_of(cell[:300])
     )
-
-
-def combine(labels: Labels, reports: Rows, count: int, add_up: bool) -> tuple[Flags, Flags, Flags]:
-    """Each report's labels and mask from its rows, and whether those rows disagree.
-
-    The majority decides, and a tie is unlabelled. With `add_up`, each row adds its names.
-    """
-    yes, no = np.zeros((2, count, len(labels.names)), dtype=np.int32)
-    used = reports >= 0
-    np.add.at(yes, reports[used], (labels.positive & labels.known)[used].astype(np.int32))
-    np.add.at(no, reports[used], (~labels.positive & labels.known)[used].astype(np.int32))
-    if add_up:
-        no[yes > 0] = 0
-    return yes > no, yes != no, np.minimum(yes, no).sum(axis=1) > 0

@@ -62,6 +62,7 @@ class Source(ReportFile):
     labels: tuple[str, ...] | None = None
     labels_file: Path | None = None
     split_file: Path | None = None
+    reader: str | None = None  # the column that says who labelled the row; or `none`
     labelled_if: dict[str, str] = Field(
         default_factory=dict
     )  # column -> the value of labelled rows

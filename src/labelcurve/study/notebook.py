@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from labelcurve.corpus.design import default_split, doubling_sizes
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.deploy.archive import label_reports
 from labelcurve.deploy.model_folder import DeployedModel
@@ -29,18 +30,24 @@ def learning_curve(
     settings: Mapping[str, object] | None = None,
     sizes: Sequence[str] | None = None,
     test: float | None = None,
+    findings: str | Path | Mapping[str, object] | None = None,
     **columns: object,
 ) -> pd.DataFrame:
     """Train `model` on growing samples of `reports`, split and sized as `labelcurve init` would.
 
     `settings` is the model's block of params. Further keywords say how to read the table, as a
-    source's params do: `text`, `id`, `patient`, `labels`, `uncertain` and `blank`.
+    source's params do: `text`, `id`, `patient`, `labels`, `uncertain` and `blank`. `findings` is a
+    findings.yaml, or a mapping like the one under its `findings:`.
 
     The result suits `forecast_curves`: `curve` (a label, `micro` or `macro`), `n`, `repeat` and
     `score` (AUC-PR). Its `attrs["notes"]` says how the table was read.
     """
     checked = model_settings(model, {"repeats": 3, **(settings or {})})
-    reading = _read(reports, columns)
+    if isinstance(findings, str | Path):
+        declared = Findings.read(Path(findings))
+    else:
+        declared = Findings.parse(findings or {}, "learning_curve")
+    reading = _read(reports, columns, declared)
     corpus = reading.cleaned(SectionSettings())
     _, split = default_split(corpus, test or ("given" if reading.source.test == "given" else None))
     sizes = parse_settings(list[Size], sizes or doubling_sizes(split), "sizes")
@@ -49,7 +56,9 @@ def learning_curve(
     return curve
 
 
-def _read(reports: pd.DataFrame, columns: Mapping[str, object]) -> LabelledSource:
+def _read(
+    reports: pd.DataFrame, columns: Mapping[str, object], findings: Findings
+) -> LabelledSource:
     """Through a private file, so that a DataFrame is read exactly as a spreadsheet is."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "reports.csv")
@@ -58,7 +67,7 @@ def _read(reports: pd.DataFrame, columns: Mapping[str, object]) -> LabelledSourc
             Source, {"reader_version": 2, **columns, "path": path}, "learning_curve"
         )
         try:
-            return read_labelled("reports", source).require_labels()
+            return read_labelled("reports", source, findings).require_labels()
         except UserError as error:
             raise UserError(str(error).replace(str(path), "The DataFrame")) from error
 

@@ -1,5 +1,6 @@
 """Read every source, clean the text, freeze the split and audit the result."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -24,6 +25,7 @@ from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.tables.files import MAX_STUDY_CHARACTERS
 from labelcurve.readers.unlabelled import read_cleaned
 from labelcurve.settings import gathered, parse_settings
+from labelcurve.study.confirmed_names import committed_names
 from labelcurve.study.frozen_split import Record, check_split, save_split, split_record
 from labelcurve.study.study import Study
 
@@ -59,23 +61,38 @@ class Current:
 
 def read_study(study: Study) -> Current:
     sections, declared = study.settings("sections", SectionSettings), findings_of(study)
+    ledger, confirmed = Ledger(study.root), committed_names(study.root)
     sources = {
-        name: read_labelled(name, source).require_labels()
+        name: read_labelled(name, source, declared, confirmed).require_labels()
         for name, source in sources_of(study).items()
     }
     findings = declared.covering(n for read in sources.values() for n in read.corpus.label_names)
-    corpora = (read.cleaned(sections).with_columns(findings.columns) for read in sources.values())
-    answers = [answer for read in sources.values() for answer in read.answers]
-    labels = resolve_labels(findings, reduce(add, corpora), answers, Ledger(study.root), sections)
+    # A report on which a source's readers tie has no label, but it can be adjudicated.
+    cleaned = (read.cleaned(sections, with_tied=True) for read in sources.values())
+    own = reduce(add, (each.with_columns(findings.columns) for each in cleaned))
+    in_ledger = {answer.key for answer in ledger.read()[1]}
+    answers = [answer for read in sources.values() for answer in read.answers(in_ledger)]
+    labels = resolve_labels(findings, own, answers, ledger, sections)
 
     policies = {name: read.source.test for name, read in sources.items()}
     tested, tests = next(n for n in policies if policies[n] != "none"), labels.of_batches("test")
     tests = replace(tests, reports=tuple(replace(each, source=tested) for each in tests.reports))
-    corpus, settings = labels.sources + tests, study.settings("split", SplitSettings)
+    corpus, settings = (
+        _without_tied(labels.sources, sources.values()) + tests,
+        study.settings("split", SplitSettings),
+    )
     split = split_corpus(corpus, policies, settings)
     record = split_record(corpus, split, policies, settings)
     check_split(study.root, record)
     return Current(sources, labels, Dataset(corpus, split), record)
+
+
+def _without_tied(corpus: Corpus, sources: Iterable[LabelledSource]) -> Corpus:
+    tied = {(report.source, report.key) for read in sources for report in read.tied}
+    rows = zip(corpus.reports, corpus.mask.sum(axis=1), strict=True)
+    return corpus.take(
+        np.flatnonzero([known or (r.source, r.key) not in tied for r, known in rows])
+    )
 
 
 def record_prepared_split(study: Study) -> None:

@@ -14,6 +14,7 @@ from labelcurve import layout
 from labelcurve.corpus.audit import audit
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.design import default_split, doubling_sizes
+from labelcurve.corpus.findings import Findings, finding_of
 from labelcurve.corpus.identity import names_patient
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import SplitSettings
@@ -25,6 +26,7 @@ from labelcurve.readers.labelled import read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.unlabelled import read_reports
 from labelcurve.storage import write_text
+from labelcurve.study.confirmed_names import STARTER
 from labelcurve.study.frozen_split import save_split, split_record
 from labelcurve.study.git import git
 from labelcurve.study.ignored import refresh_gitignore
@@ -33,7 +35,6 @@ from labelcurve.study.study import Study
 from labelcurve.study.template import TEMPLATES, render
 
 OWN = "reports"  # the name of a source that is no public collection
-STARTER = "rules/starter.yaml"
 PAPER_SIZES = ["p001", "p002", "p005", "p010", "p020", "p050", "p100"]
 NO_PATIENTS = (
     "No patient column was found. If a patient can have several reports, name it as `patient` in "
@@ -78,10 +79,12 @@ def init_study(
     pool: ReportFile | None = None,
     test: str | None = None,
     workflow: bool = False,
+    findings_file: Path | None = None,
 ) -> list[str]:
     """Returns sentences on how the reports were read and how they will be tested."""
+    declared = Findings.read(findings_file) if findings_file else Findings()
     with _new_study(folder, workflow) as study:
-        reading = read_labelled(OWN, source).require_labels()
+        reading = read_labelled(OWN, source, declared, confirmed=()).require_labels()
         corpus, source = reading.cleaned(SectionSettings()), reading.source
         policy, split = default_split(corpus, test or ("given" if source.test == "given" else None))
         warnings = reading.warnings + audit(corpus, split)
@@ -89,7 +92,14 @@ def init_study(
             warnings.append(NO_PATIENTS)
         if pool is not None:
             warnings += _pool_warnings(pool, corpus)
-        write_text(study / STARTER, starter_rules(corpus.label_names))
+        answered = dict.fromkeys(map(finding_of, corpus.label_names))
+        if unanswered := [name for name in declared if name not in answered]:
+            warnings.append(
+                f"No column gives {', '.join(unanswered)}, so no report has that label."
+            )
+        write_text(study / STARTER, starter_rules(declared.covering(corpus.label_names)))
+        if findings_file:
+            shutil.copyfile(findings_file, study / layout.FINDINGS)
         copy = _copier(study)
         name = OWN if source.format in ("table", "text", "label_studio") else source.format
         record = split_record(corpus, split, {OWN: policy}, SplitSettings(folds=split.folds))
@@ -118,9 +128,10 @@ def init_study(
         *reading.notes,
         *text_notes(corpus, SectionSettings()),
         *(f"Warning: {warning}" for warning in warnings),
-        f"{len(corpus):,} reports are labelled for {', '.join(corpus.label_names)}. {testing}",
+        f"{len(corpus):,} reports are labelled for {', '.join(answered)}. {testing}",
         chosen,
         f"Add the phrases that your reports use for each finding to {folder / STARTER}.",
+        *reading.how_to_declare,
     ]
 
 

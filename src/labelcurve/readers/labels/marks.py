@@ -31,7 +31,7 @@ from labelcurve.readers.labels.columns import (
 from labelcurve.readers.source_settings import Source
 from labelcurve.readers.tables.table import Row, Table
 
-_POOLED = re.compile("label|finding|diagnos|choice|class|categor|condition|tag")
+POOLED = re.compile("label|finding|diagnos|choice|class|categor|condition|tag")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def read_marks(
     table: Table, rows: Sequence[Row], columns: Sequence[int], source: Source, faults: Faults
 ) -> Marks:
     tallies = {at: tally_of(rows, at) for at in columns}
-    lists = [at for at, tally in tallies.items() if _is_list(tally, source.codes)]
+    lists = [at for at, tally in tallies.items() if is_list(tally, source.codes)]
     values = [at for at in columns if at not in lists]
     names = [label_name(table.columns[at]) for at in values]
     cells = np.full((len(rows), len(values)), Cell.BLANK, dtype=np.int8)
@@ -109,7 +109,7 @@ def _values(
     return [Cell.BLANK if cell is None else cell for cell in cells]
 
 
-def _is_list(tally: Counter[str], codes: Codes) -> bool:
+def is_list(tally: Counter[str], codes: Codes) -> bool:
     odd = unreadable(tally, codes)
     if odd and is_checkbox_list(tally):
         return True
@@ -128,7 +128,7 @@ def _check_choices(table: Table, offered: dict[int, set[str]], faults: Faults) -
     """Where a column is one finding, its choices are answers, and must not become labels."""
     uses = Counter(name for names in offered.values() for name in names)
     for at, names in offered.items():
-        if _POOLED.search(table.columns[at].lower()):
+        if POOLED.search(table.columns[at].lower()):
             continue
         shared = len(names) <= 8 and any(uses[name] > 1 for name in names)
         if shared or any(len(name) > 1 and is_answer(name) for name in names):

@@ -1,48 +1,66 @@
 """The labels in a table's rows, under a source's settings."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from labelcurve.corpus.corpus import Flags, Rows
+from labelcurve.corpus.corpus import Rows
 from labelcurve.corpus.counts import counted
+from labelcurve.corpus.findings import NO, YES, Finding, Findings
+from labelcurve.corpus.names import label_name
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.labels.ambiguity import check_minus_one, set_aside_coded
 from labelcurve.readers.labels.blanks import blanks_as_negative, blanks_of_annotators
+from labelcurve.readers.labels.categories import undeclared_categories
 from labelcurve.readers.labels.cells import Cell, read_cell
+from labelcurve.readers.labels.choices import (
+    NOT_ANSWERED,
+    NOT_SURE,
+    Values,
+    has_choices,
+    read_choices,
+)
 from labelcurve.readers.labels.codes import are_coded, code_of
-from labelcurve.readers.labels.columns import choose_label_columns, tally_of
+from labelcurve.readers.labels.columns import OTHER_VALUES, choose_label_columns, tally_of
 from labelcurve.readers.labels.forms import mark_unopened, status_columns
 from labelcurve.readers.labels.maps import any_part, chexpert_columns
 from labelcurve.readers.labels.marks import Marks, read_marks
+from labelcurve.readers.labels.rare_names import without_unconfirmed
 from labelcurve.readers.source_settings import Source
 from labelcurve.readers.tables.table import Row, Table
 
 _RULE_OUTPUT = re.compile(r"chexpert|negbio|chexbert|_fixed\.json|labeled_reports", re.IGNORECASE)
+IS_YES, IS_NO = map(Finding().values.index, (YES, NO))
 
 
 @dataclass(frozen=True)
 class Labels:
-    """`positive` and `known` have a row for each row given, and a column a label."""
-
-    names: tuple[str, ...]
-    positive: Flags
-    known: Flags
+    findings: Findings  # those that the table answers
+    values: Values  # a row for each row given, and a column a finding
     one_name_a_row: bool  # so a report may take several rows to name its labels
     detected: dict[str, Any]  # the settings that would give this reading
     notes: list[str]
+    undeclared: list[str]  # entries of findings.yaml, for the columns that hold categories
+
+
+class Declared(NamedTuple):
+    findings: Findings
+    # The further names that may occur in one report only. None allows any.
+    confirmed: Collection[str] | None
 
 
 def read_labels(
     table: Table,
     rows: Sequence[Row],
     reports: Rows,
-    free: Iterable[int],
+    free: Sequence[int],
     fixed: Sequence[int] | None,
     source: Source,
+    declared: Declared,
     faults: Faults,
 ) -> Labels:
     """Labels are the `fixed` columns of a known format, or are looked for among the `free` ones.
@@ -63,16 +81,23 @@ def read_labels(
     rows = [row for row, is_open in zip(rows, opened, strict=True) if is_open]
 
     statuses = status_columns(table, rows) if fixed is None else []
+    findings, coded = declared.findings, []
+    offered = free if fixed is None else fixed
+    of_choices = [at for at in offered if has_choices(table.columns[at], findings)]
     if fixed is not None and not source.labels:
-        columns = list(fixed)
+        columns = [at for at in fixed if at not in of_choices]
     else:
-        free = [at for at in free if at not in statuses]
-        columns, left_out = choose_label_columns(table, rows, free, source.labels, source.codes)
-        columns = set_aside_coded(table, rows, columns, left_out, faults)
-        detected["labels"] = tuple(table.columns[at] for at in columns) or None
+        free = [at for at in free if at not in statuses and at not in of_choices]
+        columns, left_out = _yes_no_columns(table, rows, free, source, findings, faults)
+        coded = [at for at, reason in left_out.items() if reason == OTHER_VALUES]
+        detected["labels"] = tuple(table.columns[at] for at in [*columns, *of_choices]) or None
         statuses = [at for at in statuses if at not in columns]
         notes += _left_out(table, left_out | dict.fromkeys(statuses, "it is a form's status"))
+    undeclared = undeclared_categories(table, rows, columns, coded, source, faults)
     marks = read_marks(table, rows, columns, source, faults)
+    if fixed is None:  # a known format has a closed list of names
+        confirmed, keep = {*findings, *(declared.confirmed or ())}, declared.confirmed is None
+        marks = without_unconfirmed(table, rows, reports[opened], marks, confirmed, keep, faults)
     notes += _codes_used(table, rows, marks, source)
     check_minus_one(table, rows, marks, source, faults)
     by_status = mark_unopened(
@@ -97,12 +122,10 @@ def read_labels(
     if uncertain.any():
         cells = counted(int(uncertain.sum()), "uncertain cell")
         notes.append(f"Read {cells} as {source.uncertain}; --uncertain changes that.")
-    positive, known = np.zeros((2, len(opened), len(marks.names)), dtype=bool)
-    positive[opened] = (marks.cells == Cell.POSITIVE) | uncertain & (source.uncertain == "positive")
-    known[opened] = (marks.cells >= 0) | negative | uncertain & (source.uncertain != "unlabelled")
-    labels = Labels(marks.names, positive, known, marks.one_name_a_row, detected, notes)
+    positive = (marks.cells == Cell.POSITIVE) | uncertain & (source.uncertain == "positive")
+    known = (marks.cells >= 0) | negative | uncertain & (source.uncertain != "unlabelled")
 
-    parts = chexpert_columns(marks.names)
+    names, parts = marks.names, chexpert_columns(marks.names)
     if source.label_origin == "auto":
         by_rules = parts and (_RULE_OUTPUT.search(table.path.name) or _labeler_layout(table))
         detected["label_origin"] = "rules" if by_rules else "people"
@@ -110,9 +133,37 @@ def read_labels(
         notes.append(
             "CheXpert's labels are merged into the paper's ten, without Edema or No Finding."
         )
-        positive, known = any_part(list(parts.values()), positive, known)
-        return replace(labels, names=tuple(parts), positive=positive, known=known)
-    return labels
+        names, merged = tuple(parts), list(parts.values())
+        positive, known = any_part(merged, positive, known)
+        uncertain, _ = any_part(merged, uncertain, uncertain)
+    for name in filter(partial(has_choices, findings=findings), names):
+        faults.add(f"{table.path} has {name} as a yes/no label, but it is declared with choices.")
+
+    chosen = read_choices(table, rows, of_choices, findings, source.codes, faults)
+    values = np.full((len(opened), len(names) + len(chosen)), NOT_ANSWERED, dtype=np.int8)
+    cases = np.array([IS_YES, IS_NO, NOT_SURE, NOT_ANSWERED], dtype=np.int8)
+    yes_or_no = np.select([known & positive, known, uncertain], list(cases[:3]), cases[3])
+    values[opened] = np.column_stack([yes_or_no, *chosen.values()])
+    answered = Findings({n: Finding() for n in names} | {n: findings[n] for n in chosen})
+    one_name_a_row = marks.one_name_a_row and bool(names)
+    return Labels(answered, values, one_name_a_row, detected, notes, undeclared)
+
+
+def _yes_no_columns(
+    table: Table,
+    rows: Sequence[Row],
+    free: list[int],
+    source: Source,
+    findings: Findings,
+    faults: Faults,
+) -> tuple[list[int], dict[int, str]]:
+    """A declared finding's column is always taken."""
+    columns, left_out = choose_label_columns(table, rows, free, source.labels, source.codes)
+    declared = [at for at in left_out if label_name(table.columns[at]) in findings]
+    columns += declared
+    left_out = {at: reason for at, reason in left_out.items() if at not in declared}
+    columns = set_aside_coded(table, rows, columns, left_out, faults)
+    return [at for at in columns if not has_choices(table.columns[at], findings)], left_out
 
 
 def _codes_used(table: Table, rows: Sequence[Row], marks: Marks, source: Source) -> list[str]:

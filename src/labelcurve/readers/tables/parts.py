@@ -28,6 +28,11 @@ class _NumberInPart(int):
         return f"{row} of part {part}"
 
 
+def part_of(number: int) -> int:
+    """The position, from 0, of the part that a row is in."""
+    return max(0, number // _ROWS_A_PART - 1)
+
+
 def part_name(grid: RawCells) -> str:
     return ", ".join(filter(None, [grid.member, grid.sheet]))
 

@@ -44,6 +44,8 @@ class ReportTable:
     row_per_annotation: bool = False  # so adjacent rows may repeat a report
     votes: bool = False  # those rows are different readers', and not parts of one answer
     convert: Conversion = "none"
+    reader: int | None = None  # this and the next, where the format itself gives them
+    seconds: int | None = None
 
     def raw(self, row: Row, convert: bool = True) -> str:
         cells = (row.cells[at] for at in self.text)

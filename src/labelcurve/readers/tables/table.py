@@ -26,6 +26,7 @@ class Table:
     columns: tuple[str, ...]
     read: Callable[[Faults], Iterator[Row]]
     zipped_files: bool = False  # several, which may be copies of one another
+    parts: tuple[str, ...] = ()  # the names of the sheets or zipped files that were read
 
     def rows(self, faults: Faults | None = None) -> Iterator[Row]:
         """Stream the rows. Faulty ones go to `faults`, or are raised together at the end."""
@@ -99,7 +100,8 @@ def read_table(path: Path, expected: Iterable[str] = (), header: bool = True) ->
         return rows_of_parts(path, parts, grids, faults, order_of=best)
 
     kind = best.grid.kind + f" and {len(parts) - 1} more" * (len(parts) > 1)
-    return Table(path, kind, columns, rows, zipped_files=bool(best.grid.member))
+    names = tuple(part_name(part.grid) for part in parts)
+    return Table(path, kind, columns, rows, bool(best.grid.member), names)
 
 
 def _best(fits: Iterable[Fit]) -> Fit:

@@ -8,9 +8,11 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+from labelcurve.corpus.findings import Findings
 from labelcurve.errors import UserError
 from labelcurve.readers.faults import Faults
 from labelcurve.readers.labels.cells import read_names
+from labelcurve.readers.labels.choices import has_choices
 from labelcurve.readers.labels.codes import cell_reader, is_answer
 from labelcurve.readers.labels.columns import choose_label_columns
 from labelcurve.readers.source_settings import ReportFile
@@ -21,6 +23,7 @@ MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _BOOKKEEPING = {"annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement"}
 _NOTHING_CHOSEN = '["none"]'
 _READ_TYPES = ("choices", "taxonomy")
+_SECONDS = re.compile(r"\d+(\.\d*)?")
 _STEP = "\x1f"  # between the steps of a taxonomy's path
 _QUALIFIER = re.compile(
     "left|right|bilateral|small|moderate|large|mild|severe|acute|chronic|other", re.IGNORECASE
@@ -57,7 +60,8 @@ def readers_in(task: Mapping[str, str]) -> list[tuple[str, float | None]]:
         user, seconds = annotation.get("completed_by"), annotation.get("lead_time")
         name = str((user.get("email") or user.get("id") if isinstance(user, dict) else user) or "")
         name = f"user {name}" if name.isdecimal() else name
-        readers.append((name, round(float(str(seconds).replace(",", ".")), 1) if seconds else None))
+        number = str(seconds or "").replace(",", ".")
+        readers.append((name, round(float(number), 1) if _SECONDS.fullmatch(number) else None))
     return readers
 
 
@@ -112,21 +116,26 @@ def _flatten_taxonomies(answered: list[Answers]) -> None:
                 del answers[question]
 
 
-def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
-    """A question answered yes or no is one label; the choices of any other are labels each."""
+def read_label_studio(table: Table, file: ReportFile, findings: Findings) -> ReportTable:
+    """A question is one finding if it is answered yes or no, or declared with choices.
+
+    The choices of any other are labels each.
+    """
     if nested := "annotations" in table.columns:
         fields = {name[5:]: at for at, name in enumerate(table.columns) if name.startswith("data.")}
         if "id" in table.columns:  # the task's number, for data that has no id of its own
             fields.setdefault("task_id", table.column("id"))
     else:
         fields = {name: at for at, name in enumerate(table.columns) if name not in _BOOKKEEPING}
-    asked = set() if nested else _flat_questions(table, file)
+    asked = set() if nested else _flat_questions(table, file, findings)
     annotations: list[tuple[Row, Answers | None]] = []  # None for a task that nobody finished
+    made_by: list[tuple[str, float | None]] = []
     found = Faults()
     for row in table.rows(found):
         task = dict(zip(table.columns, row.cells, strict=True))
         try:
             done = annotations_in(task, asked) if nested or task["annotation_id"].strip() else []
+            made_by += readers_in(task) if done else [("", None)]
         except MALFORMED as error:
             raise UserError(
                 f"{table.path}, task {row.number}: the annotations are not as Label Studio writes "
@@ -148,29 +157,32 @@ def read_label_studio(table: Table, file: ReportFile) -> ReportTable:
         if answers is None:
             return ""
         chosen = answers.get(question)
-        if yes_or_no[question]:
+        if yes_or_no[question] or has_choices(question, findings):
             return " ".join(chosen or ())
         return json.dumps(chosen) if chosen else _NOTHING_CHOSEN
 
     def rows(faults: Faults) -> Iterator[Row]:
         faults.notes += found.notes
         faults.warnings += found.warnings
-        for row, answers in annotations:
+        for (row, answers), (reader, seconds) in zip(annotations, made_by, strict=True):
             data = [row.cells[at] for at in fields.values()]
-            yield Row(row.number, data + [cell(answers, question) for question in questions])
+            chosen = [cell(answers, question) for question in questions]
+            yield Row(row.number, [*data, *chosen, reader, str(seconds or "")])
 
-    columns = (*fields, *questions)
+    columns = (*fields, *questions, "completed_by", "lead_time")
     data_only = Table(table.path, f"Label Studio ({table.kind})", tuple(fields), rows)
     return replace(
         find_roles(data_only, file),
         table=replace(data_only, columns=columns),
-        labels=tuple(range(len(fields), len(columns))),
+        labels=tuple(range(len(fields), len(columns) - 2)),
+        reader=len(columns) - 2,
+        seconds=len(columns) - 1,
         row_per_annotation=True,
         votes=True,
     )
 
 
-def _flat_questions(table: Table, file: ReportFile) -> set[str]:
+def _flat_questions(table: Table, file: ReportFile, findings: Findings) -> set[str]:
     """The columns that hold answers, told as the label columns of any table are."""
     rows, annotation = list(table.rows()), table.column("annotation_id")
     roles = find_roles(table, file)
@@ -190,4 +202,5 @@ def _flat_questions(table: Table, file: ReportFile) -> set[str]:
     }
     named, codes = getattr(file, "labels", None), getattr(file, "codes", {})
     told = choose_label_columns(table, rows, free, named, codes)[0]
+    told += [at for at in free if has_choices(table.columns[at], findings)]
     return several | {table.columns[at].removesuffix(".choices") for at in told}

@@ -1,0 +1,49 @@
+"""A name that one report has in a column of names may be a remark about a patient."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from labelcurve.corpus.corpus import Rows
+from labelcurve.corpus.counts import some_rows
+from labelcurve.corpus.names import label_name
+from labelcurve.readers.faults import Faults
+from labelcurve.readers.labels.cells import Cell
+from labelcurve.readers.labels.codes import UNREAD
+from labelcurve.readers.labels.marks import Marks
+from labelcurve.readers.tables.table import Row, Table
+
+
+def without_unconfirmed(
+    table: Table,
+    rows: Sequence[Row],
+    reports: Rows,
+    marks: Marks,
+    confirmed: Collection[str],
+    keep: bool,
+    faults: Faults,
+) -> Marks:
+    """A row that names nothing else becomes unlabelled. With `keep`, there is only a note."""
+    present = marks.cells == Cell.POSITIVE
+    once = np.zeros(len(marks.names), dtype=bool)
+    for label in np.flatnonzero(marks.listed):
+        name, column = marks.names[label], label_name(table.columns[marks.columns[label]])
+        known = name in confirmed or re.fullmatch(rf"{column}_\d+", name)  # a checkbox's code
+        once[label] = not known and len(np.unique(reports[present[:, label]])) == 1
+    if not once.any():
+        return marks
+    affected = present[:, once].any(axis=1)
+    (faults.notes if keep else faults.warnings).append(
+        f"A label name in {some_rows([row.number for row in compress(rows, affected)])} occurs in "
+        "no other report and may be a remark, so a study leaves it out. If it is a finding, "
+        "declare it in findings.yaml."
+    )
+    if keep:
+        return marks
+    cells, listed = marks.cells[:, ~once], marks.listed[~once]
+    cells[np.ix_(affected & ~present[:, marks.listed & ~once].any(axis=1), listed)] = UNREAD
+    names, columns = tuple(compress(marks.names, ~once)), tuple(compress(marks.columns, ~once))
+    return replace(marks, names=names, columns=columns, cells=cells, listed=listed)

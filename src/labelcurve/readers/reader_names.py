@@ -1,0 +1,40 @@
+"""Who labelled each row of a source, where the file says so."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from labelcurve.readers.source_settings import Source
+from labelcurve.readers.tables.parts import part_of
+from labelcurve.readers.tables.table import Row, Table, column_key
+
+NO_READER = "none"
+# Not `radiologist`, who wrote the report.
+_COLUMN = re.compile(
+    "(reader|annotator|labell?er|rater|reviewer|coder|abstractor)(id|name)?"
+    "|(labell?ed|annotated|reviewed|coded)by"
+)
+_MOST_WORDS = 5
+
+
+def reader_column(table: Table, source: Source) -> int | None:
+    if source.reader:
+        return None if source.reader == NO_READER else table.column(source.reader)
+    named = set(map(column_key, source.labels or ()))
+    keys = enumerate(map(column_key, table.columns))
+    return next((at for at, key in keys if _COLUMN.fullmatch(key) and key not in named), None)
+
+
+def names_in_column(rows: Sequence[Row], column: int) -> list[str]:
+    """Spacing and letter case do not tell readers apart. A longer cell is a remark, and no name."""
+    spelling: dict[str, str] = {}
+    cells = (row.cells[column].split() for row in rows)
+    names = (" ".join(words) if len(words) <= _MOST_WORDS else "" for words in cells)
+    return [spelling.setdefault(name.casefold(), name) for name in names]
+
+
+def names_of_files(table: Table, rows: Sequence[Row]) -> list[str]:
+    """doccano names each file of its zip after the annotator."""
+    stems = [PurePosixPath(name).stem for name in table.parts]
+    names = stems if len(set(stems)) == len(stems) else table.parts
+    return [names[part_of(row.number)] for row in rows]

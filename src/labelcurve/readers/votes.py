@@ -1,0 +1,94 @@
+"""The answers in a source's rows, and the labels that they give by `corpus.answers.resolve`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labelcurve.corpus.answers import Answer
+from labelcurve.corpus.corpus import Corpus, Flags, Report, Rows
+from labelcurve.corpus.findings import MAX_CHOICES, Findings
+from labelcurve.readers.labels.choices import NOT_ANSWERED, NOT_SURE, Values
+from labelcurve.readers.labels.table_labels import IS_NO, IS_YES, Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """Arrays with an entry a row, which take far less memory than an `Answer` a cell."""
+
+    findings: Findings
+    reports: Sequence[Report]
+    report_of_row: Rows  # -1 for a row of no report
+    values: Values  # a column a finding
+    readers: Sequence[str]
+    voters: Rows  # the first row of the same reader and report
+    seconds: NDArray[np.float64]  # NaN where not known
+
+    def resolved(self) -> tuple[Corpus, Flags]:
+        """Every report with its labels, and whether its rows disagree."""
+        labels, mask = np.zeros((2, len(self.reports), len(self.findings.columns)), dtype=bool)
+        disagree, start = np.zeros(len(self.reports), dtype=bool), 0
+        for (name, finding), values in zip(self.findings.items(), self.values.T, strict=True):
+            cast = (values >= 0) & (self.report_of_row >= 0)
+            distinct = np.unique(self.voters[cast] * MAX_CHOICES + values[cast])
+            voters, chosen = np.divmod(distinct, MAX_CHOICES)
+            counts = np.zeros((len(self.reports), len(finding.values)), dtype=np.int32)
+            np.add.at(counts, (self.report_of_row[voters], chosen), 1)
+            own = slice(start, start := start + len(finding.columns(name)))
+            labels[:, own] = np.array(list(map(finding.cells, finding.values)))[counts.argmax(1)]
+            mask[:, own] = (counts == counts.max(1, keepdims=True)).sum(1, keepdims=True) == 1
+            disagree |= (counts > 0).sum(axis=1) > 1
+        return Corpus(tuple(self.reports), self.findings.columns, labels, mask), disagree
+
+    def answers(self, keys: Collection[str] = ()) -> Iterator[Answer]:
+        """On the reports that several rows answer, and on those with these keys."""
+        rows = self._answering()
+        rows_of_report = np.bincount(self.report_of_row[rows])
+        for row in rows if keys else rows[rows_of_report[self.report_of_row[rows]] > 1]:
+            report = self.reports[at := self.report_of_row[row]]
+            # Rows with an empty id are separate reports, which a key cannot tell apart.
+            if report.id and ((key := report.key) in keys or rows_of_report[at] > 1):
+                seconds = None if np.isnan(self.seconds[row]) else float(self.seconds[row])
+                cells = zip(self.findings.items(), self.values[row].tolist(), strict=True)
+                for (name, finding), cell in cells:
+                    if cell != NOT_ANSWERED:
+                        value = None if cell == NOT_SURE else finding.values[cell]
+                        yield Answer(key, name, value, self.readers[row], seconds=seconds)
+
+    def reports_by_reader(self) -> Counter[str]:
+        return Counter(self.readers[row] for row in np.unique(self.voters[self._answering()]))
+
+    def _answering(self) -> Rows:
+        return np.flatnonzero((self.values != NOT_ANSWERED).any(1) & (self.report_of_row >= 0))
+
+
+def votes_of(
+    labels: Labels,
+    reports: Sequence[Report],
+    report_of_row: Rows,
+    readers: Sequence[str],
+    seconds: NDArray[np.float64],
+    add_up: bool,
+    row_a_vote: bool,
+) -> Votes:
+    """With `add_up`, a reader's rows each add a name to one answer.
+
+    Otherwise each unnamed row is another reader's, and with `row_a_vote` so is every row.
+    """
+    readers, voters, values = list(readers), np.arange(len(readers)), labels.values.copy()
+    _, report, counts = np.unique(report_of_row, return_inverse=True, return_counts=True)
+    first: dict[tuple[int, str], int] = {}
+    copies: Counter[tuple[int, str]] = Counter()
+    for row in np.flatnonzero((counts[report] > 1) & (report_of_row >= 0)).tolist():
+        voter = int(report[row]), readers[row]
+        copies[voter] += 1
+        if add_up or (readers[row] and not row_a_vote):
+            voters[row] = first.setdefault(voter, row)
+        elif copies[voter] > 1 or not readers[row]:
+            readers[row] = f"{readers[row] or 'unnamed'} ({copies[voter]})"
+    for finding, column in zip(labels.findings.values(), values.T, strict=True):
+        if add_up and not finding.choices:
+            column[(column == IS_NO) & np.isin(voters, voters[column == IS_YES])] = IS_YES
+    return Votes(labels.findings, reports, report_of_row, values, readers, voters, seconds)
