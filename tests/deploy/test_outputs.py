@@ -67,6 +67,14 @@ def test_an_input_is_known_from_any_folder_and_under_any_name(study, monkeypatch
         labelcurve.label_file(study / "pool.csv", study / "inputs/reports.csv")
 
 
+@pytest.mark.parametrize("name", ["inputs/reports.csv", "pool.csv"])
+def test_an_input_is_known_behind_a_folder_that_does_not_exist_yet(name):
+    before = Path(name).read_bytes()
+    with pytest.raises(labelcurve.UserError, match="Name another output"):
+        command(f"label pool.csv -o new/../{name}")
+    assert Path(name).read_bytes() == before
+
+
 def test_the_models_own_files_are_refused():
     shutil.copytree(Path(__file__).parents[1] / "fixtures/models-1/linear", "model")
     Path("model/notes.csv").write_text("mine")

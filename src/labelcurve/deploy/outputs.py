@@ -17,9 +17,10 @@ from labelcurve.storage import atomic_file, file_digest, write_text
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path], role: str) -> None:
     """Refuse if `output` is one of `inputs`, under any name, or a file in one that is a folder."""
-    for path in filter(Path.exists, inputs) if output.is_file() else ():
-        inside = any(folder.samefile(path) for folder in output.resolve().parents)
-        if output.samefile(path) or (inside and not _is_own(output)):
+    target = output.resolve()  # `new/../x.csv` is x.csv, once writing has made the folder
+    for path in filter(Path.exists, inputs) if target.is_file() else ():
+        inside = any(folder.samefile(path) for folder in target.parents)
+        if target.samefile(path) or (inside and not _is_own(target)):
             raise UserError(f"{output} is {'part of ' * inside}{role}. Name another output.")
 
 
