@@ -196,7 +196,7 @@ def test_a_forecast_is_read_back_as_it_was_written(ask, tmp_path, settings):
 )
 def test_a_damaged_or_newer_forecast_is_refused(folder, tmp_path, old, new, message):
     path = tmp_path / "forecast.json"
-    path.write_text((folder / forecast.FORECAST).read_text().replace(old, new))
+    path.write_text((folder / layout.FORECAST).read_text().replace(old, new))
     with pytest.raises(UserError, match=message):
         StudyForecast.load(path)
 

@@ -180,7 +180,7 @@ def test_a_model_without_scores_is_named(study):
         report.main(Study.open())
 
 
-def test_a_mistyped_key_is_refused():
-    report.check_params({})
+def test_a_mistyped_key_is_refused(study):
+    write_tables(study, report={"papr": True})
     with pytest.raises(UserError, match=r"report\.papr: unknown key; did you mean paper"):
-        report.check_params({"report": {"papr": True}})
+        report.main(Study.open())
