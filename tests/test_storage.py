@@ -1,5 +1,9 @@
+import sys
+
+import numpy as np
 import pytest
 
+from labelcurve import storage
 from labelcurve.storage import atomic_file, atomic_folder
 
 
@@ -21,3 +25,13 @@ def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
         (partial / "third").touch()
         raise OSError("full")
     assert sorted(file.name for file in tmp_path.rglob("*")) == ["model", "second"]
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_arrays_have_the_bytes_that_numpy_writes_on_linux(tmp_path, monkeypatch, compressed):
+    arrays = {"version": 1, "flags": np.arange(50) % 3 == 0, "names": np.array(["a", "bé"])}
+    monkeypatch.setattr(sys, "platform", "linux")
+    (np.savez_compressed if compressed else np.savez)(tmp_path / "linux.npz", **arrays)
+    monkeypatch.setattr(sys, "platform", "win32")
+    storage.write_arrays(tmp_path / "windows.npz", arrays, compressed)
+    assert (tmp_path / "windows.npz").read_bytes() == (tmp_path / "linux.npz").read_bytes()

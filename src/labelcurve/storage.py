@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from labelcurve.errors import UserError
+
+UNIX = 3  # in a zip file's header
 
 
 def _hidden_sibling(path: Path) -> Path:
@@ -62,6 +64,18 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, content: object) -> None:
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any], compressed: bool = False) -> None:
+    """An .npz file. numpy's own would name the system that wrote it, and so differ on Windows."""
+    import numpy as np
+
+    with atomic_file(path) as partial, ZipFile(partial, "w") as archive:
+        for name, array in arrays.items():
+            member = ZipInfo(f"{name}.npy")
+            member.create_system, member.compress_type = UNIX, ZIP_DEFLATED * compressed
+            with archive.open(member, "w", force_zip64=True) as file:
+                np.lib.format.write_array(file, np.asanyarray(array), allow_pickle=False)
 
 
 def read_json(path: Path) -> Any:

@@ -11,7 +11,7 @@ from labelcurve.corpus.corpus import Corpus, Rows
 from labelcurve.corpus.split import Split, patient_positions
 from labelcurve.errors import UserError
 from labelcurve.settings import StrictSettings
-from labelcurve.storage import atomic_file
+from labelcurve.storage import write_arrays
 
 DRAWS = 10
 
@@ -91,8 +91,7 @@ def save_draws(draws: dict[tuple[int, int], Draw], path: Path) -> None:
         for (fold, repeat), draw in draws.items()
         for side, rows in vars(draw).items()
     }
-    with atomic_file(path) as partial:
-        np.savez(partial, allow_pickle=False, **arrays)
+    write_arrays(path, arrays)
 
 
 def load_draw(path: Path, fold: int, repeat: int) -> Draw:

@@ -13,7 +13,7 @@ from pydantic import Field
 from labelcurve.corpus.corpus import Corpus, Flags, Rows
 from labelcurve.errors import UserError
 from labelcurve.settings import StrictSettings
-from labelcurve.storage import atomic_file, check_format
+from labelcurve.storage import check_format, write_arrays
 
 FORMAT_VERSION = 1
 NO_FOLD = -1
@@ -66,8 +66,7 @@ class Split:
         return np.flatnonzero([patient not in tested for patient in others.patients])
 
     def save(self, path: Path) -> None:
-        with atomic_file(path) as partial:
-            np.savez(partial, format_version=FORMAT_VERSION, **vars(self))
+        write_arrays(path, {"format_version": FORMAT_VERSION, **vars(self)})
 
     @classmethod
     def load(cls, path: Path) -> Self:

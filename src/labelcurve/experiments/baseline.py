@@ -17,7 +17,7 @@ from labelcurve.labelers.rules.ruleset import rule_set_in
 from labelcurve.layout import locate
 from labelcurve.readers.tables.files import existing
 from labelcurve.settings import StrictSettings
-from labelcurve.storage import atomic_file
+from labelcurve.storage import write_arrays
 
 FORMAT_VERSION = 1
 
@@ -66,5 +66,4 @@ def save_decisions(labeler: Labeler, tested: Corpus, path: Path) -> None:
     covered, decisions = decisions_of(labeler, tested)
     keys, names = np.array([each.key for each in tested.reports]), np.array(tested.label_names)
     arrays = {"label_names": names, "covered": covered, "keys": keys, "answers": decisions}
-    with atomic_file(path) as partial:
-        np.savez_compressed(partial, format_version=FORMAT_VERSION, allow_pickle=False, **arrays)
+    write_arrays(path, {"format_version": FORMAT_VERSION, **arrays}, compressed=True)

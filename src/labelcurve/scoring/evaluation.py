@@ -11,7 +11,7 @@ from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap, with_total
 from labelcurve.scoring.estimate import Estimate
 from labelcurve.scoring.precision import Numbers
 from labelcurve.scoring.predictions import Predictions
-from labelcurve.storage import atomic_file, check_format, reading_stage_output
+from labelcurve.storage import check_format, reading_stage_output, write_arrays
 
 FORMAT_VERSION = 1
 SCORES = Path("data/scores")
@@ -54,8 +54,7 @@ class Evaluation:
             for number, estimate in enumerate(self.estimates.values())
             for key in _ARRAYS
         }
-        with atomic_file(path) as partial:
-            np.savez(partial, header=json.dumps(header), n_positive=self.n_positive, **arrays)
+        write_arrays(path, {"header": json.dumps(header), "n_positive": self.n_positive, **arrays})
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Corpus, Flags
 from labelcurve.corpus.split import Split
-from labelcurve.storage import atomic_file, check_format, reading_stage_output
+from labelcurve.storage import check_format, reading_stage_output, write_arrays
 
 FORMAT_VERSION = 1
 
@@ -78,8 +78,7 @@ class Predictions:
         for number, run in enumerate(self.runs):
             arrays |= {f"{number}.{key}": value for key, value in vars(run).items()}
         arrays |= {"runs": len(self.runs), "pool_size": self.pool_size}
-        with atomic_file(path) as partial:
-            np.savez_compressed(partial, format_version=FORMAT_VERSION, **arrays)
+        write_arrays(path, {"format_version": FORMAT_VERSION, **arrays}, compressed=True)
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -1,11 +1,9 @@
 """crossfit: the training behind `final`, apart so that a new threshold or metric trains nothing."""
 
-import numpy as np
-
 from labelcurve import layout
 from labelcurve.experiments.cross_fitting import cross_fit, fit_on_all
 from labelcurve.stages.runtime import stage
-from labelcurve.storage import atomic_folder
+from labelcurve.storage import atomic_folder, write_arrays
 from labelcurve.study.study import Study
 
 CLASSIFIER = "classifier"
@@ -18,6 +16,6 @@ def main(study: Study) -> None:
     labelled, unlabelled = study.dataset(recipe).outside_every_test(added)
     folds, scores = cross_fit(recipe, labelled, unlabelled)
     with atomic_folder(study / layout.CROSSFIT) as folder:
-        np.savez(folder / HELD_OUT, folds=folds, scores=scores)
+        write_arrays(folder / HELD_OUT, {"folds": folds, "scores": scores})
         (folder / CLASSIFIER).mkdir()
         fit_on_all(recipe, labelled, unlabelled).save(folder / CLASSIFIER)
