@@ -1,5 +1,7 @@
 """The training loop and the batches it is fed."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from invented import invented_corpus
 from sklearn.metrics import average_precision_score
 from tiny_bert import make_tiny_bert
 
+import labelcurve
 from labelcurve.errors import UserError
 from labelcurve.models.classifier import Context, TrainingData, model_settings, new_model
 from labelcurve.models.cnn import Convolutional
@@ -243,3 +246,9 @@ def test_auto_prefers_cuda_then_mps(monkeypatch, gpus, mps, expected):
     for absent in ("cuda:1", "gpu"):
         with pytest.raises(UserError, match="no device"):
             choose_device(absent)
+
+
+def test_a_loaded_network_goes_to_the_device_that_the_user_names(monkeypatch):
+    monkeypatch.setenv("LABELCURVE_DEVICE", "cuda:99")
+    with pytest.raises(UserError, match="no device 'cuda:99'"):
+        labelcurve.load_model(Path(__file__).parents[1] / "fixtures/models-1/cnn")

@@ -1,3 +1,5 @@
+import _thread
+import tempfile
 import threading
 
 import pytest
@@ -7,6 +9,7 @@ from labelcurve.errors import UserError
 from labelcurve.models.classifier import model_needs
 from labelcurve.runner import local_runner
 from labelcurve.runner.effort import Effort
+from labelcurve.runner.ray_task import run_in_scratch_folder
 from labelcurve.runner.scheduler import Scheduler
 from labelcurve.storage import write_json
 from labelcurve.study.study import Study
@@ -97,3 +100,22 @@ def test_networks_are_spread_over_the_gpus(planned, monkeypatch):
     schedule(planned, Recorder(), set(TRAINING[:5]), later=(), runner=runner)
     assert given.pop("train@linear-p010") is None
     assert sorted(given.values()) == ["2", "2", "3", "3"]
+
+
+@pytest.mark.parametrize(("device", "given"), [("auto", "2"), ("cuda:1", None), ("cpu", None)])
+def test_cross_fitting_gets_a_gpu_and_a_numbered_device_sees_them_all(
+    planned, monkeypatch, device, given
+):
+    seen = []
+    monkeypatch.setattr(local_runner, "execute", lambda *call: seen.append(call[-1]))
+    study = Study(planned.root, {"device": device, "final": {"model": "cnn"}})
+    local_runner.LocalRunner(study, 1, ["2", "3"]).run("crossfit", "", threading.Event())
+    assert seen[0].get("CUDA_VISIBLE_DEVICES") == given
+
+
+def test_a_cancelled_ray_task_ends_its_process_and_removes_the_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    threading.Timer(0.5, _thread.interrupt_main).start()  # as Ray cancels
+    with pytest.raises(KeyboardInterrupt):
+        run_in_scratch_folder(["-c", "import time; time.sleep(600)"], {}, [], {"text": b"private"})
+    assert not any(tmp_path.iterdir())

@@ -17,6 +17,8 @@ from labelcurve.corpus.sample import DRAWS
 from labelcurve.errors import UserError
 from labelcurve.settings import StrictSettings, parse_settings
 
+DEVICE_VARIABLE = "LABELCURVE_DEVICE"  # overrules `device`, and places a model that is loaded
+
 Probabilities = NDArray[np.float32]
 Predict = Callable[[Sequence[str]], Probabilities]
 

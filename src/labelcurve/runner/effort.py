@@ -23,9 +23,10 @@ def trained(stage: str) -> tuple[str, str] | None:
 
 def needs_of(study: Study, stage: str) -> Needs:
     """As `plan` noted them, since importing a network here would take seconds."""
-    if training := trained(stage):
+    model, _ = trained(stage) or (study.value("final.model"), "")
+    if trained(stage) or stage in ("crossfit", "rounds", "final"):
         with suppress(UserError, KeyError):
-            return Needs(**read_json(study / layout.plan(training[0]))["needs"])
+            return Needs(**read_json(study / layout.plan(model))["needs"])
     return UNPLANNED
 
 

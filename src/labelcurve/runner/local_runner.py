@@ -49,7 +49,8 @@ def visible_gpus() -> list[str]:
 class LocalRunner:
     def __init__(self, study: Study, slots: int, gpus: list[str]) -> None:
         self._study, self.slots = study, slots
-        self._stages_on = Counter(dict.fromkeys(gpus, 0))
+        # `cuda:1` counts among all the GPUs, so then none may be hidden from a stage.
+        self._stages_on = Counter(dict.fromkeys(gpus * (study.device in ("auto", "cuda")), 0))
         self._choosing = threading.Lock()
 
     def run(self, stage: str, command: str, stop: threading.Event) -> None:
@@ -75,11 +76,12 @@ def stage_environment() -> dict[str, str]:
 def execute(
     study: Study, stage: str, command: str, stop: threading.Event, variables: dict[str, str]
 ) -> None:
-    """Run a command of dvc.yaml as DVC does, in the system's shell."""
+    """Run a command of dvc.yaml. Ours need no shell, which on Windows refuses a network folder."""
+    ours = re.fullmatch(r"python( [\w./-]+)+", command)
     with log_of(study, stage).open("wb") as log:
         process = subprocess.Popen(
-            command,
-            shell=True,
+            [sys.executable, *command.split()[1:]] if ours else command,
+            shell=not ours,
             cwd=study.root,
             env=stage_environment() | variables,
             stdin=subprocess.DEVNULL,

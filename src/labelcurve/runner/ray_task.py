@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,13 +22,21 @@ def run_in_scratch_folder(
             for path, content in bundle.items():
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(content)
-        finished = subprocess.run(
-            [sys.executable, *arguments],
-            cwd=folder,
-            env={**os.environ, **variables},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
+        log = folder / "log"
+        with log.open("wb") as printed:
+            process = subprocess.Popen(
+                [sys.executable, *arguments],
+                cwd=folder,
+                env={**os.environ, **variables},
+                stdout=printed,
+                stderr=subprocess.STDOUT,
+            )
+        try:
+            while process.poll() is None:  # Ray's cancel interrupts Python, but not a blocked wait
+                time.sleep(0.1)
+        finally:
+            process.kill()
+            process.wait()
         made = (file for out in outputs for file in [folder / out, *(folder / out).rglob("*")])
         files = {f.relative_to(folder).as_posix(): f.read_bytes() for f in made if f.is_file()}
-        return finished.returncode, finished.stdout, files
+        return process.returncode, log.read_bytes(), files

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from threadpoolctl import threadpool_limits
 
 from labelcurve.errors import plain_errors
+from labelcurve.models.classifier import DEVICE_VARIABLE
 from labelcurve.parent import PARENT_VARIABLE, end_with
 from labelcurve.study.study import Study
 
@@ -24,5 +25,7 @@ def stage(main: Callable[..., None]) -> Callable[..., None]:
         if parent := os.environ.get(PARENT_VARIABLE):
             end_with(int(parent))
         with plain_errors(), threadpool_limits(1):
-            main(Study.open(), *sys.argv[1:])
+            study = Study.open()
+            os.environ[DEVICE_VARIABLE] = str(study.device)
+            main(study, *sys.argv[1:])
     return main

@@ -12,7 +12,7 @@ from labelcurve.corpus.sample import SampleSettings
 from labelcurve.corpus.split import Split
 from labelcurve.experiments.dataset import Dataset
 from labelcurve.experiments.recipe import Recipe
-from labelcurve.models.classifier import model_settings
+from labelcurve.models.classifier import DEVICE_VARIABLE, model_settings
 from labelcurve.settings import parse_settings, read_params
 
 T = TypeVar("T")
@@ -42,12 +42,15 @@ class Study:
         """The checked settings under a dotted key."""
         return parse_settings(kind, self.value(key), key)
 
+    @property
+    def device(self) -> str:
+        return os.environ.get(DEVICE_VARIABLE) or self.params.get("device", "auto")
+
     def recipe(self, model: str | None = None) -> Recipe:
         """For `model`, or else for the model that the study deploys."""
         model = model or self.settings("final.model", str)
         settings = model_settings(model, self.value(f"models.{model}"), self.root)
-        device = os.environ.get("LABELCURVE_DEVICE", self.params.get("device", "auto"))
-        return Recipe(model, settings, self.settings("sample", SampleSettings), device)
+        return Recipe(model, settings, self.settings("sample", SampleSettings), self.device)
 
     def dataset(self, recipe: Recipe | None = None) -> Dataset:
         """As prepared. The pool can be large, so it is read only for a recipe that needs it."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from safetensors.torch import load_file, save
 
 from labelcurve.corpus.corpus import Corpus
 from labelcurve.errors import UserError
-from labelcurve.models.classifier import Context, Probabilities, TrainingData
+from labelcurve.models.classifier import DEVICE_VARIABLE, Context, Probabilities, TrainingData
 from labelcurve.models.neural.batches import TOO_LITTLE_MEMORY, TokenBudget, Windows, distinct_of
 from labelcurve.models.neural.devices import choose_device
 from labelcurve.models.neural.inference import report_logits
@@ -107,7 +108,7 @@ class NeuralModel(ABC, Generic[S]):
         with torch.random.fork_rng(devices=[]):
             network = model.rebuild(content["description"], content["labels"])
         network.load_state_dict(load_file(folder / WEIGHTS))
-        model.network = network.to(choose_device("auto"))
+        model.network = network.to(choose_device(os.environ.get(DEVICE_VARIABLE) or "auto"))
         return model
 
 
