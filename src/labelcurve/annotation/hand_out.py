@@ -41,6 +41,7 @@ def hand_out(
     ledger: Ledger, labels: Labels, reports: Sequence[Report], purpose: Purpose, output: Path
 ) -> list[str]:
     """The file appears last: one that the ledger does not know could be filled but never added."""
+    check_output(output, ledger)  # again: picking may have taken minutes
     folders = (ledger.folder, ledger.root / layout.BATCH_TEXTS)
     before = {file for folder in folders for file in folder.glob("batch-*")}
     try:
@@ -59,7 +60,7 @@ def write_batch(ledger: Ledger, labels: Labels, batch: Batch, output: Path) -> l
     reports = ledger.reports_of(batch)
     given = [answers_given(labels, each) for each in reports if batch.purpose == "adjudication"]
     handout, ending = Handout(batch, reports, labels.findings, given), output.suffix.lower()
-    check_output(output, ledger)  # again: picking may have taken minutes
+    check_output(output, ledger)
     drawn = sum(report.chosen == "random" for report in reports)
     lines = [
         f"Wrote {output}: batch {batch.number} ({batch.purpose}), {counted(len(reports), 'report')}"
