@@ -56,12 +56,9 @@ def test_sections_and_sentences_point_into_the_raw_text():
         ("findings", "findings", 0),
         ("addendum", "addenda", 2),
     ]
-    assert [(raw[s.start : s.end], s.section.kept) for s in document.sentences] == [
-        ("Mass", False),
-        ("No pleural\r\n  effusion", True),
-        ("Edema vs. scar", True),
-        ("Gone", True),
-    ]
+    assert [s.kept for s in document.sections] == [False, True, True]
+    sentences = [raw[start:end] for start, end in document.sentence_spans()]
+    assert sentences == ["Mass", "No pleural\r\n  effusion", "Edema vs. scar", "Gone"]
 
 
 PIECES = [
@@ -84,9 +81,11 @@ def test_the_kept_spans_hold_the_words_of_the_models_text(raw, block):
     document = parse(raw, SectionSettings(**block))
     kept = " ".join(raw[s.start : s.end] for s in document.sections if s.kept)
     assert plain_text(kept).count("mass") == document.text.count("mass")
-    edges = [edge for s in document.sentences for edge in (s.start, s.end)]
+    edges = [edge for span in document.sentence_spans() for edge in span]
     assert edges == sorted(edges)
-    assert all(s.section.start <= s.start < s.section.end for s in document.sentences)
+    for section in document.sections:
+        starts = [document.tokens.starts[first] for first, _ in document.sentences(section)]
+        assert all(section.start <= start < section.end for start in starts)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labelcurve.corpus.corpus import Corpus, Flags
+from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.counts import counted, some_rows
 from labelcurve.corpus.split import Split
 from labelcurve.corpus.text_audit import cleaning_warnings
@@ -15,7 +15,7 @@ FEW_POSITIVES = 10  # with fewer in a test set, one report moves a label's score
 
 def source_counts(corpus: Corpus, split: Split, source: str) -> dict[str, Any]:
     """Under cross-validation a report counts on both sides, as it trains in the other folds."""
-    own = _of_source(corpus, source)
+    own = np.array([report.source == source for report in corpus.reports], dtype=bool)
     training, test = own & split.trainable, own & split.tested
     return {
         "reports": int(own.sum()),
@@ -64,14 +64,11 @@ def audit(corpus: Corpus, split: Split | None, rows: Sequence[int] | None = None
     return warnings + (_rare_labels(corpus, split) if split else [])
 
 
-def _of_source(corpus: Corpus, source: str) -> Flags:
-    return np.array([report.source == source for report in corpus.reports], dtype=bool)
-
-
 def _rare_labels(corpus: Corpus, split: Split) -> list[str]:
     names, warnings = np.array(corpus.label_names), []
-    for source in dict.fromkeys(report.source for report in corpus.reports):
-        test = split.tested & _of_source(corpus, source)
+    sources = np.array([report.source for report in corpus.reports], dtype=object)
+    for source in dict.fromkeys(sources):
+        test = split.tested & (sources == source)
         positives = corpus.labels[test].sum(axis=0)
         rare = corpus.mask[test].any(axis=0) & (positives < FEW_POSITIVES)
         if rare.any():

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Self
 
 from pydantic import Field
-from scipy.sparse import csr_array
 
 from labelcurve.models.classifier import Context, ModelSettings, Needs, Probabilities, TrainingData
 from labelcurve.models.terms.files import reading_model, write_model
@@ -34,11 +33,9 @@ class Model:
         features = self.vocabulary.matrix(terms)
         self.weights = fit_weights(features, labelled.labels, labelled.mask, self.settings.c)
 
-    def features(self, texts: Sequence[str]) -> csr_array:
-        return self.vocabulary.matrix(report_terms(texts, self.settings))
-
     def predict(self, texts: Sequence[str]) -> Probabilities:
-        return self.weights.probabilities(self.features(texts))
+        features = self.vocabulary.matrix(report_terms(texts, self.settings))
+        return self.weights.probabilities(features)
 
     def save(self, folder: Path) -> None:
         # `repeats` says how many models a study trains, and nothing of this one.

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from labelcurve.corpus.markup import offset_map, plain_text
@@ -26,16 +27,8 @@ class Section(NamedTuple):
         return self.kind not in DROPPED
 
 
-class Sentence(NamedTuple):
-    start: int
-    end: int
-    section: Section
-    first: int  # its tokens are those from `first` up to `last`
-    last: int
-
-
 class Document:
-    """Sentences are found on first use. `own_headings` finds those that a rule file adds."""
+    """Tokens are cut on first use. `own_headings` finds those that a rule file adds."""
 
     def __init__(
         self,
@@ -49,7 +42,7 @@ class Document:
         own = list(own_headings(self.tokens)) if own_headings else []
         if own:
             moved = offset_map(raw, text)
-            own = [Heading(moved(start), moved(end), kind, name) for start, end, kind, name in own]
+            own = [each._replace(start=moved(each.start), end=moved(each.end)) for each in own]
         self._headings = finder.find(text, own) if finder.has_keywords else own
         self._sections = list(self._divide())  # with offsets into the plain text
         if finder.as_released and not any(s.kept and s.start < s.end for s in self._sections):
@@ -71,26 +64,26 @@ class Document:
         if self._plain == self.raw:
             return self._sections
         moved = offset_map(self._plain, self.raw)
-        return [
-            each._replace(start=moved(each.start), end=moved(each.end)) for each in self._sections
-        ]
+        return [s._replace(start=moved(s.start), end=moved(s.end)) for s in self._sections]
 
     @cached_property
     def tokens(self) -> Tokens:
         return self._tokenizer.read(self.raw)
 
-    @cached_property
-    def sentences(self) -> list[Sentence]:
-        """Those of every section, kept or not, without their headings and final stops."""
-        _, _, starts, ends, stops = self.tokens
-        sentences = []
-        for section in self.sections:
-            first, end = bisect_left(starts, section.start), bisect_left(starts, section.end)
-            for last in [*stops[bisect_left(stops, first) : bisect_left(stops, end)], end]:
-                if first < last:
-                    sentences.append(Sentence(starts[first], ends[last - 1], section, first, last))
-                first = last + 1
-        return sentences
+    def sentences(self, section: Section) -> Iterator[tuple[int, int]]:
+        """Each as a range of tokens, without the section's heading or a final stop."""
+        _, _, starts, _, stops = self.tokens
+        first, end = bisect_left(starts, section.start), bisect_left(starts, section.end)
+        for last in [*stops[bisect_left(stops, first) : bisect_left(stops, end)], end]:
+            if first < last:
+                yield first, last
+            first = last + 1
+
+    def sentence_spans(self) -> list[tuple[int, int]]:
+        """The offsets of the sentences of every section, kept or not."""
+        _, _, starts, ends, _ = self.tokens
+        ranges = chain.from_iterable(map(self.sentences, self.sections))
+        return [(starts[first], ends[last - 1]) for first, last in ranges]
 
     def _section(self, name: str, kind: Kind, start: int, end: int, addendum: int = 0) -> Section:
         body = self._plain[start:end]

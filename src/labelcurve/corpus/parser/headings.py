@@ -55,8 +55,7 @@ class HeadingFinder:
     def find(self, text: str, own: Sequence[Heading] = ()) -> list[Heading]:
         """In order, and none inside another. Of a keyword and `own`, the longer one wins."""
         found = [*self._footers(text), *self._with_colon(text), *self._without_colon(text)]
-        if own:
-            sizes = {each.end - 1: len(each.name) for each in own}
+        if sizes := {each.end - 1: len(each.name) for each in own}:
             found = [*own, *(h for h in found if _longer_than_rivals(h, sizes))]
         findings = max((each.start for each in found if each.kind == "findings"), default=-1)
         headings: list[Heading] = []

@@ -71,8 +71,8 @@ class Vocabulary(dict[str, Word]):
 
     def __missing__(self, token: str) -> Word:
         folded = fold(token)
-        forms = {folded, NUMBER} if folded[:1].isdigit() else {folded}
-        forms.update(folded[:length] + "*" for length in self._stem_lengths)
+        forms = {folded[:length] + "*" for length in self._stem_lengths}
+        forms.update((folded, NUMBER) if folded[:1].isdigit() else (folded,))
         forms &= self._choices
         if (is_word(folded) or folded == ":") and forms.isdisjoint(self._never_skipped):
             forms.add(ANY)
@@ -116,6 +116,7 @@ class Matcher(Generic[T]):
 
     def __init__(self, phrases: Sequence[tuple[tuple[Slot, ...], T]]) -> None:
         self.phrases = phrases
+        self.choices = {each for slots, _ in phrases for slot in slots for each in slot.choices}
         self._forget()
 
     def _forget(self) -> None:
@@ -131,17 +132,12 @@ class Matcher(Generic[T]):
         """Each match in `words[start:end]` as (start, end, meaning), by start and then by end."""
         if len(self._states) > _MOST_REMEMBERED:
             self._forget()
-        first = self._first
         matches = []
-        for left in range(start, end):
-            if (state := first[words[left]]) is None:
-                continue
-            right = left + 1
+        for left, state in enumerate(map(self._first.__getitem__, words[start:end]), start):
+            right = left
             while state is not None:
+                right += 1
                 for meaning in state.complete:
                     matches.append((left, right, meaning))
-                if right == end:
-                    break
-                state = state[words[right]]
-                right += 1
+                state = state[words[right]] if right < end else None
         return matches

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import compress
+from itertools import chain, compress, count
+from operator import not_
 from typing import NamedTuple
 
 from labelcurve.corpus.markup import without_markup
@@ -30,14 +31,11 @@ class Tokens(NamedTuple):
         return " ".join(self.text[self.starts[start] : self.ends[end - 1]].split())
 
 
-def choices_of(phrases: Iterable[str]) -> frozenset[str]:
-    return frozenset(c for phrase in phrases for slot in parse_phrase(phrase) for c in slot.choices)
-
-
 class Tokenizer:
     def __init__(self, lists: Mapping[str, Iterable[str]], choices: Iterable[str] = ()) -> None:
         """`lists` has a rule set's `lines` and, if there is one, its `scope`."""
-        own = [choices_of(lists.get(name, ())) for name in _LISTS]
+        slots = (chain.from_iterable(map(parse_phrase, lists.get(name, ()))) for name in _LISTS)
+        own = [frozenset(c for slot in listed for c in slot.choices) for listed in slots]
         self._abbreviations, never_last, self._never_first, self._refers_back = own[:4]
         describing, gap_stops = own[4:]
         self._never_last, self._describing = never_last | {","}, describing - {NUMBER}
@@ -49,7 +47,7 @@ class Tokenizer:
         words = list(map(self._vocabulary.__getitem__, raw))
         starts, ends = edges[0:-1:2], edges[1::2]
         kept, line, last = [True] * len(raw), 0, len(raw) - 1
-        notable = [at for at, word in enumerate(words) if not _NOTABLE.isdisjoint(word)]
+        notable = _places(_NOTABLE, words)
         for at in notable:
             word = words[at]
             if "\n" in word:
@@ -70,7 +68,7 @@ class Tokenizer:
         if not all(kept):
             words = list(compress(words, kept))
             starts, ends = list(compress(starts, kept)), list(compress(ends, kept))
-            notable = list(range(len(words)))
+            notable = _places(STOPS, words)
         stops = [at for at in notable if not STOPS.isdisjoint(words[at])]
         return Tokens(text, words, starts, ends, stops)
 
@@ -100,6 +98,10 @@ class Tokenizer:
         # Short lines that all begin alike are a list.
         goes_on = line > 1 and "\n" in words[line - 1] and not raw[0].islower()
         return after.islower() and (not raw[line].islower() or goes_on) and not is_answer
+
+
+def _places(marks: Word, words: list[Word]) -> list[int]:
+    return list(compress(count(), map(not_, map(marks.isdisjoint, words))))
 
 
 def opens_with_heading(words: list[Word], start: int) -> bool:

@@ -8,14 +8,16 @@ from itertools import accumulate
 _UNSPACED = r"\u3000-\u30ff\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f"
 _LETTER = rf"[^\s\d\x00-@\[-`{{-\xac\xae-\xbf\u200b\u2010-\u205f\u2190-\u27bf\ufeff{_UNSPACED}]"
 _TOKEN = re.compile(
-    rf"({_LETTER}(?:/{_LETTER}(?!{_LETTER})"  # a short form such as w/o
+    r"((?! [^ \xa0])"  # quick ways past the commonest cases: one space, and a plain word
+    r"(?:[A-Za-z]++(?=[ .,])"
+    rf"|{_LETTER}(?:/{_LETTER}(?!{_LETTER})"  # a short form such as w/o
     rf"|{_LETTER}*+(?:(?<=[nN])['\u2019][tT]\b"  # a word; isn't
     rf"|(?<=[a-z]{{3}})-\r?\n *+(?=[a-z]){_LETTER}++)?)"  # a word hyphenated at the line's end
     r"|\d++(?:[.,:/]\d++)*+"
     r"|\r\n?|\n"
     r"|(?<=[a-z])(?:\t|[ \xa0]{3})[ \t\xa0]*+(?=[A-Z][a-z])"  # a gap between list items
     r"|(?<![\w-])-++|-(?![\w\r\n])"  # a dash; a hyphen only parts two words
-    r"|[^\s\-\u2010\u2011_'\"\u2018-\u201f\u200b\ufeff])"
+    r"|[^\s\-\u2010\u2011_'\"\u2018-\u201f\u200b\ufeff]))"
 )
 _UNSEEN = re.compile(r"[\u0300-\u036f\xad\u200c\u200d\s-]")
 _SAME = {
@@ -36,6 +38,8 @@ def cut(text: str) -> tuple[list[str], list[int]]:
 
 def fold(token: str) -> str:
     """The form in which tokens are compared: without case or accents."""
+    if token.isascii() and token.isalnum():
+        return token.lower()
     if token in _SAME:
         return _SAME[token]
     if token.startswith(("-", " ", "\t", "\xa0")):

@@ -4,9 +4,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from labelcurve.corpus.parser.document import Document
+from labelcurve.corpus.parser.document import Document, Section
 from labelcurve.corpus.parser.headings import HeadingFinder
-from labelcurve.corpus.parser.sentences import Tokenizer, Tokens, choices_of
+from labelcurve.corpus.parser.sentences import Tokenizer, Tokens
 from labelcurve.corpus.parser.settings import SectionSettings
 from labelcurve.labelers.labeler import NEGATED, PRESENT, STRENGTH, UNCERTAIN
 from labelcurve.labelers.rules import word_order
@@ -38,13 +38,13 @@ class RuleEngine:
     def __init__(self, rules: RuleSet, parser: str | None = None) -> None:
         self.rules, self.parser = rules, parser
         self.label_names = tuple(rules.labels)
-        self._tree = TreeClassifier(parser) if parser else None
+        self._classify = TreeClassifier(parser).classify if parser else word_order.classify
         self._finder = TermFinder(rules)
         keywords = dict.fromkeys(SectionSettings.model_fields, ()) | rules.keywords
         self._headings = HeadingFinder(SectionSettings.model_validate(keywords))
-        phrases = [phrase for _, listed in rules.sections for phrase in listed]
-        self._own_headings = PhraseHeadings(rules) if phrases else None
-        choices = self._finder.choices | choices_of(phrases)
+        own = PhraseHeadings(rules)
+        self._own_headings = own if own.matcher.phrases else None
+        choices = self._finder.choices | own.matcher.choices
         self._tokenizer = Tokenizer(dict(rules.lines) | dict(rules.scope), choices)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,16 +53,14 @@ class RuleEngine:
 
     def label(self, text: str) -> tuple[int | None, ...]:
         """For each label: 1 present, -1 uncertain, 0 negated, None not mentioned."""
-        return tuple(mention.status if mention else None for mention in self.explain(text))
+        deciding = self._deciding(self.parse(text))
+        return tuple([term.status if term else None for term in deciding])
 
     def explain(self, text: str) -> tuple[Mention | None, ...]:
         """For each label, the mention that decides it: present beats uncertain beats negated."""
-        deciding: dict[str, Mention] = {}
-        for mention in self.mentions(text):
-            rival = deciding.setdefault(mention.label, mention)
-            if STRENGTH[mention.status] > STRENGTH[rival.status]:
-                deciding[mention.label] = mention
-        return tuple(map(deciding.get, self.label_names))
+        document = self.parse(text)
+        deciding = self._deciding(document)
+        return tuple(self._mention(term, document.tokens) if term else None for term in deciding)
 
     def parse(self, text: str) -> Document:
         return Document(text, self._headings, self._tokenizer, self._own_headings)
@@ -70,43 +68,58 @@ class RuleEngine:
     def mentions(self, text: str | Document) -> list[Mention]:
         """The mentions that count, in order: not the history's, nor those an addendum overrides."""
         document = self.parse(text) if isinstance(text, str) else text
-        tokens = document.tokens
-        classify = self._tree.classify if self._tree else word_order.classify
-        found: list[Mention] = []
+        return [self._mention(term, document.tokens) for term in self._counted(document)]
+
+    def _deciding(self, document: Document) -> list[Term | None]:
+        deciding: list[Term | None] = [None] * len(self.label_names)
+        for term in self._counted(document):
+            rival = deciding[term.meaning.label]
+            if not rival or STRENGTH[term.status] > STRENGTH[rival.status]:
+                deciding[term.meaning.label] = term
+        return deciding
+
+    def _counted(self, document: Document) -> list[Term]:
+        found: list[Term] = []
         # By label: the latest addendum to name it, and the first of its mentions that still count.
-        latest: dict[str, tuple[int, int]] = {}
-        kept = (sentence for sentence in document.sentences if sentence.section.kept)
-        for _, _, section, start, end in sorted(kept, key=attrgetter("section.addendum")):
-            addendum = section.addendum
-            if terms := self._finder.find(tokens.words, start, end):
-                for term in classify(terms, tokens, start, end):
-                    if mention := self._mention(term, tokens):
-                        earlier, _ = latest.get(mention.label, (0, 0))
-                        if addendum > earlier or (addendum and _denies_outright(term)):
-                            latest[mention.label] = addendum, len(found)
-                        found.append(mention)
+        latest: dict[int, tuple[int, int]] = {}
+        for section in sorted(document.sections, key=attrgetter("addendum")):
+            terms = self._classified(document, section) if section.kept else []
+            for at, term in enumerate(terms if section.addendum else (), len(found)):
+                earlier, _ = latest.get(term.meaning.label, (0, 0))
+                if section.addendum > earlier or _denies_outright(term):
+                    latest[term.meaning.label] = section.addendum, at
+            found += terms
         if not latest:
             return found
-        counted = (m for at, m in enumerate(found) if at >= latest.get(m.label, (0, 0))[1])
+        counted = (t for at, t in enumerate(found) if at >= latest.get(t.meaning.label, (0, 0))[1])
         return sorted(counted, key=attrgetter("start"))
 
-    def _mention(self, term: Term, tokens: Tokens) -> Mention | None:
-        status, cue = _OF_PHRASE[term.meaning.kind], ""
-        label = self.label_names[term.meaning.label]
-        ignored = self.rules.labels[label].ignores
-        if term.cue and status != NEGATED and term.cue.meaning.kind not in ignored:
-            if term.cue.meaning.kind == "hypothesis":
-                return None
-            status = _OF_CUE.get(term.cue.meaning.kind, status)
-            cue = tokens.quote(term.cue.start, term.cue.end)
+    def _classified(self, document: Document, section: Section) -> list[Term]:
+        tokens, found = document.tokens, []
+        for start, end in document.sentences(section):
+            if terms := self._finder.find(tokens.words, start, end):
+                found += self._classify(terms, tokens, start, end)
+        return [term for term in found if _settle(term)]
+
+    def _mention(self, term: Term, tokens: Tokens) -> Mention:
         phrase = tokens.quote(term.start, term.end)
-        return Mention(
-            label, status, phrase, cue, tokens.starts[term.start], tokens.ends[term.end - 1]
-        )
+        cue = tokens.quote(term.ruled_by.start, term.ruled_by.end) if term.ruled_by else ""
+        start, end = tokens.starts[term.start], tokens.ends[term.end - 1]
+        return Mention(self.label_names[term.meaning.label], term.status, phrase, cue, start, end)
 
     def save(self, path: Path) -> None:
         """Write the rules as one YAML file that needs no other."""
         self.rules.save(path)
+
+
+def _settle(mention: Term) -> bool:
+    """Set its status by its phrase and its cue. False if it is only a hypothesis."""
+    mention.status = _OF_PHRASE[mention.meaning.kind]
+    kind = mention.cue.meaning.kind if mention.cue else ""
+    if not kind or mention.status == NEGATED or kind in mention.meaning.ignores:
+        return True
+    mention.status, mention.ruled_by = _OF_CUE.get(kind, mention.status), mention.cue
+    return kind != "hypothesis"
 
 
 def _denies_outright(mention: Term) -> bool:

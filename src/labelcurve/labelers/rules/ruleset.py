@@ -13,6 +13,8 @@ from labelcurve.labelers.rules.located_yaml import Lines, read_located
 from labelcurve.labelers.rules.schema import CUE_KINDS, Finding, RuleSet
 
 BUILT_IN = Path(__file__).with_name("sets")
+_NAMES = sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
+_NAME_ONE = f"Name a YAML file or one of: {', '.join(_NAMES)}."
 
 
 class _FindingEntry(Finding):
@@ -22,10 +24,6 @@ class _FindingEntry(Finding):
 class _RuleFile(RuleSet):
     extends: str | None = None
     labels: dict[str, _FindingEntry] = Field(default_factory=dict)  # type: ignore[assignment]
-
-
-def built_in_names() -> list[str]:
-    return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
 
 
 def read_rule_set(name_or_path: str | Path) -> RuleSet:
@@ -53,17 +51,13 @@ def rule_files(name_or_path: str | Path) -> list[Path]:
 def _existing(name_or_path: str | Path) -> Path:
     path = rule_set_in(Path(), str(name_or_path))
     if not path.is_file():
-        raise UserError(f"There is no rule set {name_or_path}. {_name_one()}")
+        raise UserError(f"There is no rule set {name_or_path}. {_NAME_ONE}")
     return path
-
-
-def _name_one() -> str:
-    return f"Name a YAML file or one of: {', '.join(built_in_names())}."
 
 
 def rule_set_in(folder: Path, name: str) -> Path:
     """The file of a built-in set, or else the one of that name in `folder`."""
-    return BUILT_IN / f"{name}.yaml" if name in built_in_names() else folder / name
+    return BUILT_IN / f"{name}.yaml" if name in _NAMES else folder / name
 
 
 def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> RuleSet:
@@ -77,7 +71,7 @@ def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> Ru
         other = rule_set_in(path.parent, name)
         where = f"{path}, line {lines[*place, 'extends']}"
         if not other.is_file():
-            raise UserError(f"{where}: there is no rule set {name}. {_name_one()}")
+            raise UserError(f"{where}: there is no rule set {name}. {_NAME_ONE}")
         if other.resolve() in chain:
             raise UserError(f"{where}: {name} leads back to this file. Extend another set.")
         if other not in known:

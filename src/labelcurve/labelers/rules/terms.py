@@ -15,6 +15,7 @@ class Meaning(NamedTuple):
     role: str  # MENTION, CUE, or the list under `scope` that holds the phrase
     kind: str = ""  # the label's list that holds the phrase, or the kind of cue
     label: int = -1
+    ignores: tuple[str, ...] = ()
     before: bool = False
     after: bool = False
     fixed_words: int = 0  # in a phrase with a gap
@@ -31,12 +32,14 @@ class Term:
     role: str
     meaning: Meaning
     cue: "Term | None" = None  # what step two found to govern this mention
+    ruled_by: "Term | None" = None  # that cue, unless the mention ignores it
+    status: int = 1
 
 
 class TermFinder:
     def __init__(self, rules: RuleSet) -> None:
         findings = [
-            _entry(phrase, Meaning(MENTION, kind, label))
+            _entry(phrase, Meaning(MENTION, kind, label, finding.ignores))
             for label, finding in enumerate(rules.labels.values())
             for kind, phrases in finding.model_dump(exclude={"ignores"}).items()
             for phrase in phrases
@@ -54,13 +57,12 @@ class TermFinder:
         scope |= {"colon": (":", "="), "opens": ("(", "["), "closes": (")", "]")}
         others += [_entry(phrase, Meaning(role, role)) for role in scope for phrase in scope[role]]
         self._findings, self._others = Matcher(findings), Matcher(others)
-        self.choices = {c for slots, _ in findings + others for s in slots for c in s.choices}
+        self.choices = self._findings.choices | self._others.choices
 
     def find(self, words: list[Word], start: int, end: int) -> list[Term]:
         """The terms in order, a mention standing at its last word; none without a mention."""
         matches = self._findings.find(words, start, end)
-        mentions = _mentions(matches) if matches else []
-        if not mentions:
+        if not (mentions := matches and _mentions(matches)):
             return []
         solid = {at for m in mentions if not m.meaning.fixed_words for at in range(m.start, m.end)}
         others: list[Term] = []
@@ -73,9 +75,7 @@ class TermFinder:
                 right > rival.end or meaning.breadth < rival.meaning.breadth
             ):
                 others[-1] = Term(left, right, meaning.role, meaning)
-        terms = others + mentions
-        terms.sort(key=_place)
-        return _with_stand_ins(terms)
+        return _with_stand_ins(sorted(others + mentions, key=_place))
 
 
 def _entry(phrase: str, meaning: Meaning) -> tuple[tuple[Slot, ...], Meaning]:
@@ -102,7 +102,7 @@ def _mentions(matches: list[tuple[int, int, Meaning]]) -> list[Term]:
     mentions = []
     excluded_to: dict[int, int] = {}
     taken_to: dict[int, int] = {}
-    for left, right, meaning in sorted(matches, key=_preference):
+    for left, right, meaning in sorted(matches, key=_preference) if matches[1:] else matches:
         label = meaning.label
         if meaning.kind == "exclude":
             excluded_to[label] = max(right, excluded_to.get(label, 0))
@@ -119,5 +119,8 @@ def _with_stand_ins(terms: list[Term]) -> list[Term]:
         if term.role == MENTION:
             named = term.meaning
         elif term.role == "stand_ins" and named:
-            term.role, term.meaning = MENTION, Meaning(MENTION, "phrases", named.label)
+            term.role, term.meaning = (
+                MENTION,
+                Meaning(MENTION, "phrases", named.label, named.ignores),
+            )
     return terms

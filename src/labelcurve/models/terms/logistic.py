@@ -19,11 +19,8 @@ class Weights:
     terms: Floats  # a row a term and a column a label
     bias: Floats
 
-    def logits(self, features: csr_array) -> Floats:
-        return features @ self.terms + self.bias
-
     def probabilities(self, features: csr_array) -> Probabilities:
-        return expit(self.logits(features)).astype(np.float32)
+        return expit(features @ self.terms + self.bias).astype(np.float32)
 
 
 def bayes_ratios(features: csr_array, labels: Flags, mask: Flags, smoothing: float) -> Floats:

@@ -42,7 +42,7 @@ def read_sentences(
     for text in texts:
         document = labeler.parse(text)
         if parsed:
-            found = [m for s in document.sentences for m in _STATEMENT.finditer(text, *s[:2])]
+            found = [m for at in document.sentence_spans() for m in _STATEMENT.finditer(text, *at)]
             ends, parts = [match.end() for match in found], [match[0] for match in found]
         else:
             ends, parts = [end.start() for end in CLAUSE_END.finditer(text)], CLAUSE_END.split(text)
