@@ -54,11 +54,11 @@ def main(path, tuning):
         training, tested = table[position < 0.375], table[(position >= 0.375) & (position < 0.5)]
     print(f"{len(training):,} abstracts train and {len(tested):,} test")
 
-    peer = make_pipeline(TfidfVectorizer(), LogisticRegression(max_iter=1000))
-    peer_right = (
-        peer.fit(training.text, training.condition).predict(tested.text) == tested.condition
-    )
-    print(f"scikit-learn: accuracy {peer_right.mean():.3f}")
+    for c in (1, 10):  # its default, and the better value on the training half
+        peer = make_pipeline(TfidfVectorizer(), LogisticRegression(C=c, max_iter=1000))
+        peer.fit(training.text, training.condition)
+        peer_right = peer.predict(tested.text) == tested.condition
+        print(f"scikit-learn, C={c}: accuracy {peer_right.mean():.3f}")
     with tempfile.TemporaryDirectory() as folder:
         rules = Path(folder, "starter.yaml")
         rules.write_text(starter_rules(FINDINGS), encoding="utf-8")
@@ -68,7 +68,7 @@ def main(path, tuning):
             gain = right.astype(int) - peer_right
             print(
                 f"{name}: accuracy {right.mean():.3f}, "
-                f"paired difference {gain.mean():+.3f} ± {1.96 * gain.sem():.3f} (95%)",
+                f"difference from C=10 {gain.mean():+.3f} ± {1.96 * gain.sem():.3f} (95%)",
                 flush=True,
             )
 

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labelcurve.annotation.worksheet import answer_sheets
+from labelcurve.annotation.returned_sheets import answer_sheets
+from labelcurve.corpus.findings import Findings
 from labelcurve.errors import UserError
 from labelcurve.readers.check import check_source, in_words
 from labelcurve.readers.source_settings import ReportFile, Source
@@ -146,7 +147,7 @@ def test_the_repeated_cells_of_an_ods_count_towards_its_size(write, pool):
 
 def test_a_worksheet_may_come_back_from_another_spreadsheet_program(write):
     path = write("b.ods", as_ods([["report_key", "mass"], ["k1", "yes", "a note in the margin"]]))
-    (sheet,) = answer_sheets(path, ["mass"])
+    (sheet,) = answer_sheets(path, Findings().covering(["mass"]))
     assert [row.cells[:2] for row in sheet.rows()] == [["k1", "yes"]]
 
 

@@ -33,8 +33,8 @@ def declaring(entries: Iterable[str]) -> str:
 
 def how_to_declare(entries: Sequence[str]) -> list[str]:
     advice = (
-        "These columns hold categories. To learn one as a finding with choices, put its lines "
-        "in the study's findings.yaml, or in a file that you pass with --findings:\n"
+        "These columns hold categories. To learn one as a finding with choices, put its lines\n"
+        "in the study's findings.yaml, or in a file that you pass with --findings.\n"
     )
     return [advice, declaring(entries)] if entries else []
 
@@ -66,7 +66,7 @@ def undeclared_categories(
             faults.add(
                 f"{table.path}, {table.shown(at)}: it holds categories, which are ambiguous as "
                 "yes and no. Map them with --codes or, for one finding with choices, save these "
-                "lines as findings.yaml and pass it with --findings:\n"
+                "lines as findings.yaml and pass it with --findings.\n"
                 + declaring([_entry(name, values)])
             )
     for at in left_out:
