@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 04039faafcd2a51a
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: e0b3745dd2ef279c
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -24,9 +24,9 @@ stages:
     deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
       src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
       src/labelcurve/annotation/recovery.py, src/labelcurve/corpus, src/labelcurve/readers,
-      src/labelcurve/stages/prepare.py, src/labelcurve/study/frozen_split.py,
-      src/labelcurve/study/preparation.py, data/plan/runtime.json, inputs, ledger,
-      data/raw/NLMCXR_reports.tgz]
+      src/labelcurve/stages/prepare.py, src/labelcurve/study/confirmed_names.py,
+      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
+      data/plan/runtime.json, inputs, ledger, data/raw/NLMCXR_reports.tgz]
     params: [sources, pool, sections, split]
     outs:
       - data/prepared/corpus.jsonl: {push: false}
@@ -79,9 +79,10 @@ stages:
 
   collect:
     cmd: python src/run_stage.py collect
-    deps: [src/labelcurve/labelers/labeler.py, src/labelcurve/scoring,
-      src/labelcurve/stages/collect.py, src/labelcurve/study/outline.py,
-      data/plan/runtime.json, data/scores, data/predictions, data/rules]
+    deps: [src/labelcurve/corpus/csv_cells.py, src/labelcurve/labelers/labeler.py,
+      src/labelcurve/scoring, src/labelcurve/stages/collect.py,
+      src/labelcurve/study/outline.py, data/plan/runtime.json, data/scores,
+      data/predictions, data/rules]
     params: [grid, evaluate]
     metrics:
       - metrics/summary.json: {cache: false}
@@ -126,13 +127,16 @@ stages:
 
   final:
     cmd: python src/run_stage.py final
-    deps: [src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
+    deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
+      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
+      src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
       src/labelcurve/deploy/model_folder.py, src/labelcurve/experiments/cross_fitting.py,
       src/labelcurve/experiments/held_out.py, src/labelcurve/labelers/labeler.py,
-      src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
-      src/labelcurve/stages/final.py, data/plan/runtime.json,
-      "data/plan/${final.model}.json", data/crossfit, data/prepared/corpus.jsonl,
-      data/prepared/added.jsonl, data/prepared/split.npz]
+      src/labelcurve/readers, src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
+      src/labelcurve/stages/final.py, src/labelcurve/study/confirmed_names.py,
+      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
+      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit,
+      data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final, sections]
     outs:
       - data/final
@@ -141,7 +145,7 @@ stages:
 
   report:
     cmd: python src/run_stage.py report
-    deps: [src/labelcurve/corpus/counts.py, src/labelcurve/forecast, src/labelcurve/report,
+    deps: [src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/report,
       src/labelcurve/scoring, src/labelcurve/stages/report.py,
       src/labelcurve/study/outline.py, data/plan/runtime.json, data/tables, metrics]
     params: [sources, pool, sections, split, sample, grid, models, rules, evaluate, forecast,

@@ -77,12 +77,13 @@ def test_label_studio_gives_choices_readers_and_seconds(write):
     ]
 
 
-def test_doccano_names_each_reader_after_the_file(tmp_path):
+@pytest.mark.parametrize("ending", ["jsonl", "json"])
+def test_doccano_names_each_reader_after_the_file(tmp_path, ending):
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
         for name, first in (("ann", "mass"), ("bo", "none")):
             rows = [{"id": at, "text": f"No. {at}.", "label": [first]} for at in (1, 2)]
             rows[1]["label"] = ["mass"]
-            archive.writestr(f"{name}.jsonl", "\n".join(map(json.dumps, rows)))
+            archive.writestr(f"{name}.{ending}", "\n".join(map(json.dumps, rows)))
     read = reading(tmp_path / "export.zip")
     (tied,) = read.tied
     assert {a.reader: a.value for a in read.answers() if a.key == tied.key} == {

@@ -107,7 +107,7 @@ class Gathered:
         if column is not None:
             readers = names_in_column(rows, column)
         elif table is layout.table and layout.votes and len(rows) > len(self.reports):
-            readers = names_of_files(table, rows) if len(table.parts) > 1 else readers
+            readers = names_of_files(table, rows)
         if table is layout.table:
             seconds[:] = [float(cell_at(row, layout.seconds) or "nan") for row in rows]
             taken |= {layout.reader, layout.seconds}

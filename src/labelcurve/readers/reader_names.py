@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from labelcurve.readers.source_settings import Source
-from labelcurve.readers.tables.parts import part_of
 from labelcurve.readers.tables.table import Row, Table, column_key
 
 NO_READER = "none"
@@ -35,6 +34,8 @@ def names_in_column(rows: Sequence[Row], column: int) -> list[str]:
 
 def names_of_files(table: Table, rows: Sequence[Row]) -> list[str]:
     """doccano names each file of its zip after the annotator."""
-    stems = [PurePosixPath(name).stem for name in table.parts]
-    names = stems if len(set(stems)) == len(stems) else table.parts
-    return [names[part_of(row.number)] for row in rows]
+    files = table.parts_of(rows) if table.parts_of else [""] * len(rows)
+    stems = {name: PurePosixPath(name).stem for name in set(files)}
+    if len(stems) == 1:
+        return [""] * len(rows)
+    return [stems[name] for name in files] if len(set(stems.values())) == len(stems) else files

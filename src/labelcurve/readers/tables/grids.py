@@ -42,6 +42,7 @@ class RawCells:
     sheet: str = ""  # its name in a workbook, or its number among a web page's tables
     member: str = ""  # its file, in a zip of several
     hidden: bool = False
+    member_of_rows: Callable[[], list[str]] | None = None  # where it joins several files
 
     @property
     def divides(self) -> bool:
@@ -79,7 +80,11 @@ def _zipped(path: Path) -> list[RawCells]:
         return _by_content(tables.popitem()[1], path)
     if all(name.endswith(".jsonl") for name in tables):  # their keys may differ
         grid = _json_grid(lambda: (r for each in tables.values() for r in json_records(each, path)))
-        return [replace(grid, member=", ".join(tables))]
+
+        def member_of_rows() -> list[str]:
+            return [name for name, each in tables.items() for _ in json_records(each, path)]
+
+        return [replace(grid, member=", ".join(tables), member_of_rows=member_of_rows)]
     return [
         replace(grid, member=name)
         for name, opener in tables.items()

@@ -28,9 +28,13 @@ class _NumberInPart(int):
         return f"{row} of part {part}"
 
 
-def part_of(number: int) -> int:
-    """The position, from 0, of the part that a row is in."""
-    return max(0, number // _ROWS_A_PART - 1)
+def parts_of(parts: Sequence[Fit], rows: Sequence[Row]) -> list[str]:
+    """The name of the sheet or file that each row is in."""
+    if member_of_rows := parts[0].grid.member_of_rows:
+        members = member_of_rows()
+        return [members[row.number - 1] for row in rows]
+    names = [part_name(part.grid) for part in parts]
+    return [names[max(0, row.number // _ROWS_A_PART - 1)] for row in rows]
 
 
 def part_name(grid: RawCells) -> str:

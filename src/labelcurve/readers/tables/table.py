@@ -1,7 +1,7 @@
 """Any table as rows of strings: CSV, a workbook, HTML, Parquet or JSON, plain or compressed."""
 
 import difflib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -16,7 +16,13 @@ from labelcurve.readers.tables.headers import Fit, filled, first_rows, fit
 from labelcurve.readers.tables.headers import Row as Row
 from labelcurve.readers.tables.headers import column_key as column_key
 from labelcurve.readers.tables.headers import looks_like_name as looks_like_name
-from labelcurve.readers.tables.parts import column_names, column_order, part_name, rows_of_parts
+from labelcurve.readers.tables.parts import (
+    column_names,
+    column_order,
+    part_name,
+    parts_of,
+    rows_of_parts,
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Table:
     columns: tuple[str, ...]
     read: Callable[[Faults], Iterator[Row]]
     zipped_files: bool = False  # several, which may be copies of one another
-    parts: tuple[str, ...] = ()  # the names of the sheets or zipped files that were read
+    parts_of: Callable[[Sequence[Row]], list[str]] | None = None  # each row's sheet or file
 
     def rows(self, faults: Faults | None = None) -> Iterator[Row]:
         """Stream the rows. Faulty ones go to `faults`, or are raised together at the end."""
@@ -100,8 +106,7 @@ def read_table(path: Path, expected: Iterable[str] = (), header: bool = True) ->
         return rows_of_parts(path, parts, grids, faults, order_of=best)
 
     kind = best.grid.kind + f" and {len(parts) - 1} more" * (len(parts) > 1)
-    names = tuple(part_name(part.grid) for part in parts)
-    return Table(path, kind, columns, rows, bool(best.grid.member), names)
+    return Table(path, kind, columns, rows, bool(best.grid.member), partial(parts_of, parts))
 
 
 def _best(fits: Iterable[Fit]) -> Fit:
