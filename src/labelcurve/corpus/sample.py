@@ -1,13 +1,14 @@
 """Nested samples: prefixes of a hashed order of the training patients."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
-from labelcurve.corpus.corpus import Corpus, Rows
+from labelcurve.corpus.corpus import Corpus, Flags, Rows
 from labelcurve.corpus.split import Split, patient_positions
 from labelcurve.errors import UserError
 from labelcurve.settings import StrictSettings
@@ -23,7 +24,7 @@ class SampleSettings(StrictSettings):
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    """Rows of the corpus. Together they are the labels that were paid for."""
+    """Rows of the corpus: the labels that were paid for, and any machine's, which only train."""
 
     training: Rows
     validation: Rows
@@ -71,17 +72,40 @@ def draw_sample(
     return Draw(pool[order[~validates[order]]], pool[order[validates[order]]])
 
 
+def machine_labelled(corpus: Corpus) -> Flags:
+    return np.array([report.by_machine for report in corpus.reports], dtype=bool)
+
+
+def countable(corpus: Corpus, pools: Sequence[Rows]) -> Flags:
+    """The reports that a sample counts and validates on: those that people labelled.
+
+    If a pool has too few of those to draw from, a machine's stand in, so that there is a curve.
+    """
+    by_people = ~machine_labelled(corpus)
+    drawable = by_people & corpus.chosen_at_random
+    patients = ({corpus.reports[row].patient for row in pool[drawable[pool]]} for pool in pools)
+    return by_people if all(len(each) > 1 for each in patients) else np.ones_like(by_people)
+
+
+def on_curve(corpus: Corpus, split: Split) -> Flags:
+    """The reports that the sizes of a learning curve count."""
+    return countable(corpus, [split.pool_rows(fold) for fold in range(split.folds)])
+
+
 def draw_samples(
     corpus: Corpus, split: Split, size: str, settings: SampleSettings, repeats: int = DRAWS
 ) -> dict[tuple[int, int], Draw]:
     """The draws of one size by (fold, repeat), from randomly chosen reports alone."""
-    at_random, draws = corpus.chosen_at_random, {}
+    at_random, counts, draws = corpus.chosen_at_random, on_curve(corpus, split), {}
     for fold in range(split.folds):
         pool = split.pool_rows(fold)
         pool = pool[at_random[pool]]
-        count = reports_in(size, len(pool))
+        drawable, always = pool[counts[pool]], pool[~counts[pool]]
+        # A count that only the machine's labels would fill takes all of the people's.
+        count = reports_in(size, len(drawable if size.startswith("p") else pool))
         for repeat in range(repeats):
-            draws[fold, repeat] = draw_sample(corpus, pool, count, repeat, settings)
+            draw = draw_sample(corpus, drawable, count, repeat, settings)
+            draws[fold, repeat] = Draw(np.append(draw.training, always), draw.validation)
     return draws
 
 

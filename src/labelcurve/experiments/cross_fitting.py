@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Corpus, Rows
-from labelcurve.corpus.sample import draw_sample
+from labelcurve.corpus.sample import countable, draw_sample
 from labelcurve.corpus.split import patient_positions
 from labelcurve.experiments.recipe import Recipe
 from labelcurve.models.classifier import Classifier, TrainingData
@@ -13,8 +13,8 @@ FOLDS = 5
 
 
 def fit_on_all(recipe: Recipe, labelled: Corpus, unlabelled: Corpus) -> Classifier:
-    """Picked reports only train: they would mislead early stopping."""
-    at_random = labelled.chosen_at_random
+    """Picked and machine-labelled reports only train: they would mislead early stopping."""
+    at_random = labelled.chosen_at_random & countable(labelled, [np.arange(len(labelled))])
     draw = draw_sample(labelled, np.flatnonzero(at_random), len(labelled), 0, recipe.sample)
     training = labelled.take(np.concatenate([draw.training, np.flatnonzero(~at_random)]))
     return recipe.fit(TrainingData(training, labelled.take(draw.validation), unlabelled))

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from labelcurve.corpus.corpus import Corpus, Report, Rows
+from labelcurve.corpus.sample import on_curve
 from labelcurve.corpus.split import patient_positions
 from labelcurve.experiments.dataset import Dataset
 from labelcurve.models import linear
@@ -53,19 +54,19 @@ class _Learner:
 
 
 def _picked(
-    pick: Picker, learner: _Learner, order: Rows, counts: Sequence[int]
+    pick: Picker, learner: _Learner, order: Rows, always: Rows, counts: Sequence[int]
 ) -> Iterator[Predict]:
     """From the same first reports, a batch of `labelcurve next` a step, until no text is left."""
     corpus, rows = learner.corpus, order[: counts[0]]
     row_of = {corpus.reports[row].key: row for row in order}
-    yield (predict := learner.fit(rows))
+    yield (predict := learner.fit(np.append(rows, always)))
     for count in counts[1:]:
         candidates, salt = corpus.take(order).reports, f"{order[:9].tolist()} {count}"
         batch = pick(candidates, predict, corpus.take(rows), count - len(rows), salt)
         rows = np.append(rows, np.array([row_of[report.key] for report in batch], dtype=np.intp))
         if len(rows) < count:
             return
-        yield (predict := learner.fit(rows))
+        yield (predict := learner.fit(np.append(rows, always)))
 
 
 def simulation_rows(
@@ -74,17 +75,21 @@ def simulation_rows(
     """Under cross-validation each fold is replayed, and their test scores are pooled."""
     corpus, split = dataset.corpus, dataset.split
     learner, truth = _Learner(corpus, model), Truth.of(corpus, split)
-    pools = [split.pool_rows(fold) for fold in range(split.folds)]
+    bought, trainable = on_curve(corpus, split), list(map(split.pool_rows, range(split.folds)))
+    pools = [rows[bought[rows]] for rows in trainable]
+    by_machine = [rows[~bought[rows]] for rows in trainable]  # these train at every step
     tests = [corpus.take(split.test_rows(fold)).texts for fold in range(split.folds)]
     smallest = min(map(len, pools))
     counts = sorted({max(2, round(smallest * percent / 100)) for percent in settings.percents})
     for strategy, repeat in product(("picked", "random"), range(settings.repeats)):
         positions = patient_positions(corpus.patients, f"simulate {repeat}")
         orders = [pool[np.argsort(positions[pool], kind="stable")] for pool in pools]
-        if strategy == "picked":
-            replays = [_picked(pick, learner, order, counts) for order in orders]
-        else:
-            replays = [map(learner.fit, [order[:count] for count in counts]) for order in orders]
+        replays = [
+            _picked(pick, learner, order, always, counts)
+            if strategy == "picked"
+            else map(learner.fit, [np.append(order[:count], always) for count in counts])
+            for order, always in zip(orders, by_machine, strict=True)
+        ]
         for count, *by_fold in zip(counts, *replays, strict=False):
             scores: Probabilities = np.empty(truth.labels.shape, dtype=np.float32)
             for fold, predict in enumerate(by_fold):

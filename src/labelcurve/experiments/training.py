@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from labelcurve.corpus.sample import DRAWS, Draw
+from labelcurve.corpus.sample import DRAWS, Draw, on_curve
 from labelcurve.experiments.dataset import Dataset
 from labelcurve.experiments.recipe import Recipe
 from labelcurve.scoring.predictions import Predictions, Run, Truth
@@ -20,7 +20,7 @@ def train_draws(
 ) -> Predictions:
     """Train on each draw, given by fold and repeat, and predict the reports that its fold tests."""
     corpus, split = dataset.corpus, dataset.split
-    runs = []
+    counts, runs = on_curve(corpus, split), []
     for (fold, repeat), draw in draws.items():
         name = f"fold{fold}-repeat{repeat}"
         data = dataset.training_data(fold, draw)
@@ -29,6 +29,7 @@ def train_draws(
             (save_in / name).mkdir()
             classifier.save(save_in / name)
         scores = classifier.predict(corpus.take(split.test_rows(fold)).texts)
-        runs.append(Run(fold, repeat, len(draw.rows), corpus.labels[draw.rows].sum(axis=0), scores))
-    pools = [len(split.pool_rows(fold)) for fold in range(split.folds)]
+        bought = draw.rows[counts[draw.rows]]
+        runs.append(Run(fold, repeat, len(bought), corpus.labels[bought].sum(axis=0), scores))
+    pools = [counts[split.pool_rows(fold)].sum() for fold in range(split.folds)]
     return Predictions(Truth.of(corpus, split), float(np.mean(pools)), runs)

@@ -6,6 +6,7 @@ from typing import Any
 from labelcurve.corpus.counts import listed
 from labelcurve.forecast.checked import REACH
 from labelcurve.forecast.in_words import chance, cost, interval, size_range
+from labelcurve.forecast.origins import counts_machine_labels, machine_sources
 from labelcurve.forecast.results import LabelOutlook, Status
 from labelcurve.forecast.sampling import MIN_POSITIVES
 from labelcurve.forecast.settings import Question
@@ -159,7 +160,24 @@ def _undecided(open_ones: Outlooks, priority: Outlooks, question: Question) -> A
     return "test", f"Put the next labels in the test set: {doubt}. {_sentence(clauses)}"
 
 
-def caveats(audit: Mapping[str, Any]) -> list[str]:
+def without_expert_labels(priority: Outlooks, tested_by_people: bool) -> Advice:
+    """For a curve over a machine's labels, which have no price and do not stand for an expert's."""
+    why = "the curve counts labels from rules, so it cannot tell what an expert's would buy"
+    wording = {
+        "still rising": "more labels from the same rules should still lift {}",
+        "saturated": "more labels from the same rules would add little on {}",
+        "cannot tell": "for {} the data cannot tell what more labels from the rules would add",
+    }
+    groups = {verdict: [c for c in priority if c.verdict == verdict] for verdict in wording}
+    trend = _sentence(
+        [wording[key].format(_names(group)) for key, group in groups.items() if group]
+    )
+    if tested_by_people:
+        return "cannot tell", f"Commit to no large purchase yet: {why}. {trend}"
+    return "test", f"Have an expert label a test set first: {why}. {trend}"
+
+
+def caveats(audit: Mapping[str, Any], test_set: str | None = None) -> list[str]:
     """What metrics/audit.json shows that limits every forecast of the study."""
     sources = audit.get("sources", {})
     notes = []
@@ -168,10 +186,21 @@ def caveats(audit: Mapping[str, Any]) -> list[str]:
             f"The labelled reports of {_some(chosen)} are not recorded as a random sample, so "
             "scores, prevalence and the reports needed may not carry over to the archive."
         )
-    if ruled := [name for name, source in sources.items() if source.get("label_origin") == "rules"]:
+    ruled = machine_sources(audit)
+    if counts_machine_labels(audit):
         notes.append(
             f"The labels of {_some(ruled)} come from rules, so the curve shows how fast a model "
             "learns those rules, not what expert labels would buy."
+        )
+    elif trained := [name for name in ruled if sources[name].get("training")]:
+        notes.append(
+            f"The labels of {_some(trained)} come from rules. They train at every size, and no "
+            "size or cost counts them."
+        )
+    if test_set in ruled:
+        notes.append(
+            f"Rules labelled the test set of {test_set}, so its scores show agreement with those "
+            "rules. `labelcurve next --for test` draws a test set for an expert."
         )
     if added := audit.get("added_reports"):
         notes.append(

@@ -11,6 +11,7 @@ from labelcurve.forecast.checked import Forecast
 from labelcurve.forecast.curve import Curve
 from labelcurve.forecast.curve_table import read_curves
 from labelcurve.forecast.in_words import (
+    aligned,
     chance,
     cost,
     interval,
@@ -88,7 +89,7 @@ def _curve_lines(name: str, curve: Curve, question: Question, at: int | None) ->
         facts[f"Backtest from {test.from_n:,} to {test.n:,}"] = (
             f"{interval(test)}, measured {test.observed:.3f}, error {test.error:.3f}"
         )
-    yield from (f"  {line}" for line in _aligned(list(facts.items())))
+    yield from (f"  {line}" for line in aligned(list(facts.items())))
 
 
 def _study_lines(study: StudyForecast, at: Sequence[CheckedScore]) -> Iterator[str]:
@@ -107,7 +108,7 @@ def _study_lines(study: StudyForecast, at: Sequence[CheckedScore]) -> Iterator[s
                 rows[-1].append(interval(at[number], named=""))
             if reason := at[number].reason if at else said.reason:
                 refused.setdefault(reason, []).append(said.label)
-    yield from _aligned(rows)
+    yield from aligned(rows)
     if any(row[header.index("test set")] == TOO_SMALL for row in rows):
         yield ""
         yield f"A test set is {TOO_SMALL} where its interval is wider than the gain in question."
@@ -143,9 +144,3 @@ def _target_cell(said: LabelOutlook) -> str:
 
 def _status(target: Target, largest: int) -> str:
     return target_status(target, certain=target.high is not None and target.high <= largest)
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()

@@ -1,5 +1,7 @@
 """Forecasts in words, for the recommendation, the terminal and the page."""
 
+from collections.abc import Iterator, Sequence
+
 from labelcurve.forecast.checked import REACH
 from labelcurve.forecast.results import Backtest, Gain, Score, SizeRange, Target
 from labelcurve.forecast.settings import Question
@@ -36,3 +38,9 @@ def size_range(sizes: SizeRange, largest: int) -> str:
 
 def target_status(target: Target, certain: bool) -> str:
     return "probably reached" if target.status == "reached" and not certain else target.status
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()

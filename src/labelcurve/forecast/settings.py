@@ -34,5 +34,5 @@ class ForecastSettings(Question):
     """Also whom a study's recommendation is for."""
 
     model: str | None = None  # the deployed model
-    test_set: str | None = None  # the first
+    test_set: str | None = None  # the first that people labelled, or else the first
     priority: list[str] = Field(default_factory=list)  # every label

@@ -10,9 +10,10 @@ import numpy as np
 from labelcurve.corpus.counts import counted
 from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
-from labelcurve.forecast.advice import Advice, caveats, recommend
+from labelcurve.forecast.advice import Advice, caveats, recommend, without_expert_labels
 from labelcurve.forecast.checked import INTERVAL, Forecast
 from labelcurve.forecast.curve import Curve
+from labelcurve.forecast.origins import counts_machine_labels, machine_sources
 from labelcurve.forecast.results import FORMAT_VERSION, Cost, LabelOutlook, StudyForecast
 from labelcurve.forecast.sampling import MIN_POSITIVES, SamplingError, with_sampling_error
 from labelcurve.forecast.settings import ForecastSettings, Question
@@ -74,13 +75,16 @@ def study_forecast(
     settings: ForecastSettings,
     deployed: str | None = None,
 ) -> StudyForecast:
-    outlooks = [_label_outlook(curve, settings) for curve in curves]
-    notes = caveats(audit)
+    unpriced, ruled = counts_machine_labels(audit), machine_sources(audit)
+    if unpriced:
+        settings = settings.model_copy(update={"budget": None})
+    outlooks = [_label_outlook(curve, settings, unpriced) for curve in curves]
+    test_set = settings.test_set or min(curves, key=lambda curve: curve.test_set in ruled).test_set
+    notes = caveats(audit, test_set)
     model = settings.model or deployed or curves[0].model
     if all(curve.model != model for curve in curves):
         notes.append(f"The grid has no {model} model, so the advice is for {curves[0].model}.")
         model = curves[0].model
-    test_set = settings.test_set or curves[0].test_set
     _require(test_set, [curve.test_set for curve in curves], "test_set")
     tested = [each for each in outlooks if each.test_set == test_set]
     labels = [each.label for each in tested if each.model == model]
@@ -91,6 +95,8 @@ def study_forecast(
 
     def advise(advised: str) -> Advice:
         own = {each.label: each for each in tested if each.model == advised}
+        if unpriced:
+            return without_expert_labels([own[name] for name in priority], test_set not in ruled)
         averages = [] if named else [own[name] for name in AVERAGES]
         return recommend([own[name] for name in priority], settings, averages)
 
@@ -124,9 +130,11 @@ def _require(name: str, known: list[str], key: str) -> None:
         raise UserError(f"forecast.{key}: the study has no {name!r}. Choose from {choices}.")
 
 
-def _label_outlook(curve: StudyCurve, question: Question) -> LabelOutlook:
+def _label_outlook(curve: StudyCurve, question: Question, unpriced: bool) -> LabelOutlook:
     forecast, error = curve.forecast, curve.error
     said = outlook(forecast, question, curve.n_positive / curve.n_labelled)
+    if unpriced and said.target:
+        said = replace(said, target=replace(said.target, hours=None, money=None))
     score = rounded(forecast.curve.scores[-1]) if len(forecast.curve) else None
     width = None if score is None else rounded(error.high - error.low)
     # The gain in question: the way to a target that lies ahead, or else what a doubling brings.

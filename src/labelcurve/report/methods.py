@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from labelcurve.corpus.counts import counted, listed
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.sample import SampleSettings
-from labelcurve.forecast.results import StudyForecast
 from labelcurve.report.formatting import count
+from labelcurve.report.readers import labelling_methods
 from labelcurve.report.results import Results, where
 from labelcurve.scoring.bootstrap import EvaluateSettings
 
@@ -28,14 +29,16 @@ class Setup:
     models: Mapping[str, Mapping[str, Any]]
     run_records: Sequence[Mapping[str, Any]]
     installed: Mapping[str, str]
+    findings: Findings = field(default_factory=Findings)
 
 
 def methods(results: Results, setup: Setup) -> list[tuple[str, str]]:
     return [
         ("Data and split", _data(results, setup)),
+        ("Labels and readers", labelling_methods(results, setup.findings)),
         ("Models", _models(results, setup)),
         ("Scores", _scores(results, setup)),
-        ("Forecast", _forecast(results.forecast)),
+        ("Forecast", _forecast(results)),
         *([("Labelling rounds", _rounds(results))] if len(results.later_rounds) else []),
         ("Software", _software(results, setup)),
     ]
@@ -48,13 +51,14 @@ def _data(results: Results, setup: Setup) -> str:
         f"from {name} ({count(source['test'])} tested)"
         for name, source in sources.items()
     )
+    findings = len(setup.findings.covering(results.labels))
     design = f"{folds} cross-validation folds" if folds > 1 else "training and a frozen test set"
     single = [name for name, source in sources.items() if source["patients"] == source["reports"]]
     alone = f" In {listed(single)}, each report counted as a patient of its own." if single else ""
     if folds > 1 and results.test_only:
         alone += f" Of the reports, {count(results.test_only)} only tested, and trained in no fold."
     return (
-        f"The study used {described}, labelled for {counted(len(results.labels), 'finding')}. "
+        f"The study used {described}, labelled for {counted(findings, 'finding')}. "
         f"Patients were assigned to {design} by a hash of their identifier (seed "
         f"{setup.split_seed}), except where a source brought its own split; no model was tested "
         f"on a patient it had trained on.{alone} Nested random samples of whole patients held "
@@ -115,7 +119,12 @@ def _scores(results: Results, setup: Setup) -> str:
     return text
 
 
-def _forecast(forecast: StudyForecast) -> str:
+def _forecast(results: Results) -> str:
+    forecast = results.forecast
+    costs = (
+        f" Costs assume {forecast.cost.minutes_per_report:g} minutes a report at "
+        f"{forecast.cost.hourly_rate:,g} an hour."
+    )
     return (
         "Several families of bounded curves were fitted to each learning curve, with more weight "
         f"on larger samples, and combined. The {forecast.interval:.0%} intervals carry the "
@@ -123,9 +132,8 @@ def _forecast(forecast: StudyForecast) -> str:
         "forecast was checked, where there were enough sizes, by hiding the largest samples and "
         "predicting them. A finding is "
         "saturated only if the upper bound of its gain from doubling is under "
-        f"{forecast.min_gain:g}. Forecasts assume that further reports are drawn at random. "
-        f"Costs assume {forecast.cost.minutes_per_report:g} minutes a report at "
-        f"{forecast.cost.hourly_rate:,g} an hour."
+        f"{forecast.min_gain:g}. Forecasts assume that further reports are drawn at random."
+        f"{'' if results.machine_curve else costs}"
     )
 
 

@@ -14,6 +14,7 @@ from labelcurve.report.formatting import (
     number,
     with_interval,
 )
+from labelcurve.report.readers import limits
 from labelcurve.report.results import Results, where
 from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.scoring.estimate import AVERAGES
@@ -24,7 +25,7 @@ MOST_NAMED = 4
 def caveats(results: Results) -> list[str]:
     """What a reader must know before acting on the recommendation."""
     forecast = results.forecast
-    sentences = list(forecast.caveats)
+    sentences = [*forecast.caveats, *filter(None, [limits(results).get("labels")])]
     unsure = [
         label_title(curve.label)
         for curve in forecast.curves_of(forecast.test_set, forecast.model)
@@ -89,9 +90,11 @@ def _status(target: Target, curve: LabelOutlook, forecast: StudyForecast) -> str
     return target_status(target, certain=curve.grid.low[0] >= (forecast.target or 0))
 
 
-def statements(curve: LabelOutlook, forecast: StudyForecast) -> list[tuple[str, str]]:
+def statements(
+    curve: LabelOutlook, forecast: StudyForecast, priced: bool = True
+) -> list[tuple[str, str]]:
     """Headed sentences that say what one curve's forecast means."""
-    said = _promises(curve, forecast) if curve.reliable else {"Cannot tell": curve.reason}
+    said = _promises(curve, forecast, priced) if curve.reliable else {"Cannot tell": curve.reason}
     if backtest := curve.backtest:
         said["Check of the forecast"] = (
             f"From samples of up to {count(backtest.from_n)} reports it predicted "
@@ -108,14 +111,15 @@ def statements(curve: LabelOutlook, forecast: StudyForecast) -> list[tuple[str, 
     return list(said.items())
 
 
-def _promises(curve: LabelOutlook, forecast: StudyForecast) -> dict[str, str]:
+def _promises(curve: LabelOutlook, forecast: StudyForecast, priced: bool) -> dict[str, str]:
     said = {}
     if doubling := curve.doubling:
         more, cost = curve.n_labelled, forecast.cost
         gain = with_interval(doubling.gain, doubling.low, doubling.high, SIGNED)
+        hours, money = count(more * cost.minutes_per_report / 60), count(more * cost.per_report)
+        price = f"take {hours} hours, cost {money} and" if priced else "labelled by the program"
         said["Doubling the labels"] = (
-            f"{count(more)} more reports take {count(more * cost.minutes_per_report / 60)} hours, "
-            f"cost {count(more * cost.per_report)} and should change the score by {gain}."
+            f"{count(more)} more reports {price} should change the score by {gain}."
         )
     if levels_off := curve.diminishing_return:
         said["Diminishing return"] = (
@@ -129,8 +133,10 @@ def _promises(curve: LabelOutlook, forecast: StudyForecast) -> dict[str, str]:
 def _target_sentence(target: Target, curve: LabelOutlook, forecast: StudyForecast) -> str:
     sentence = f"{_status(target, curve, forecast).capitalize()}."
     if target.status == "within reach":
-        price = f"{count(target.hours)} more hours, costing {count(target.money)}"
-        sentence = f"It takes {_in_words(target, curve)} in all: {price}."
+        price = f": {count(target.hours)} more hours, costing {count(target.money)}"
+        sentence = (
+            f"It takes {_in_words(target, curve)} in all{price * (target.hours is not None)}."
+        )
     if target.chance is not None and target.status != "reached":
         sentence += f" The chance of reaching it within the budget is {target.chance:.0%}."
     return sentence

@@ -10,7 +10,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from labelcurve.corpus.counts import counted
-from labelcurve.report import outlook, study_tables
+from labelcurve.report import outlook, readers, study_tables
 from labelcurve.report.canvas import series_style, size_colours
 from labelcurve.report.formatting import count, label_title, number, size_title
 from labelcurve.report.methods import Setup, methods
@@ -35,7 +35,9 @@ def render_page(results: Results, setup: Setup) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters.update(label_title=label_title, thousands=count, number=number)
-    environment.globals.update(outlook=outlook, tables=study_tables, counted=counted)
+    environment.globals.update(
+        outlook=outlook, readers=readers, tables=study_tables, counted=counted
+    )
     labels = [*AVERAGES, *results.labels]
     return environment.get_template("page.html.j2").render(
         results=results,
@@ -80,7 +82,7 @@ def _chart_data(results: Results, labels: list[str]) -> dict[str, Any]:
         "forecasts": [
             {
                 **{key: record[key] for key in (*place, "score", "grid", "reliable", "reason")},
-                "statements": outlook.statements(curve, forecast),
+                "statements": outlook.statements(curve, forecast, not results.machine_curve),
             }
             for curve, record in zip(forecast.curves, map(asdict, forecast.curves), strict=True)
         ],

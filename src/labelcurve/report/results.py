@@ -9,6 +9,7 @@ import pandas as pd
 
 from labelcurve import layout
 from labelcurve.errors import UserError
+from labelcurve.forecast.origins import counts_machine_labels
 from labelcurve.forecast.results import StudyForecast
 from labelcurve.scoring.precision import Numbers
 from labelcurve.storage import read_json, reading_stage_output
@@ -16,17 +17,17 @@ from labelcurve.storage import read_json, reading_stage_output
 PR_POINTS = Path("data/tables/pr.csv")
 NAME_COLUMNS = (
     *("test_set", "model", "other_model", "size", "other_size", "label"),
-    *("baseline", "passes_from_size", "mentions", "strategy", "supported"),
+    *("baseline", "passes_from_size", "mentions", "strategy", "supported", "method", "limit"),
 )
 
 
-def read_results_table(path: Path) -> pd.DataFrame:
+def read_results_table(path: Path, first: str = "test_set") -> pd.DataFrame:
     """Names stay text, also `na` or `007`; every other column is a number, or NaN where empty."""
     with reading_stage_output(path):
         names = dict.fromkeys(NAME_COLUMNS, str)
         table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
-        if "test_set" not in table:
-            raise ValueError("every table has a test_set column")
+        if first not in table:
+            raise ValueError(f"the table has no {first} column")
         return table.astype({column: float for column in table if column not in names})
 
 
@@ -56,11 +57,12 @@ class Results:
     final: pd.DataFrame
     pr: pd.DataFrame
     picking: pd.DataFrame | None
+    agreement: pd.DataFrame | None  # an older dvc.yaml has no stage for it
 
     @classmethod
     def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
         metrics = study / layout.METRICS
-        picking = metrics / "picking.csv"
+        picking, agreement = metrics / "picking.csv", metrics / "agreement.csv"
         scores = read_results_table(path := metrics / "scores.csv")
         if missing := [model for model in models if model not in set(scores["model"])]:
             raise UserError(f"{path} has no scores of {missing[0]}. Run `labelcurve run`.")
@@ -72,12 +74,17 @@ class Results:
             scores=scores.sort_values("n_labelled", kind="stable"),
             pr=read_results_table(study / PR_POINTS),
             picking=read_results_table(picking) if simulated and picking.exists() else None,
+            agreement=read_results_table(agreement, "label") if agreement.exists() else None,
             **{name: read_results_table(metrics / f"{name}.csv") for name in names},
         )
 
     @property
     def labels(self) -> list[str]:
         return self.audit["labels"]
+
+    @property
+    def machine_curve(self) -> bool:
+        return counts_machine_labels(self.audit)
 
     @property
     def test_sets(self) -> list[str]:

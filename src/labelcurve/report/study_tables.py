@@ -15,6 +15,7 @@ from labelcurve.report.formatting import (
     with_interval,
 )
 from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
+from labelcurve.report.readers import agreement_table
 from labelcurve.report.results import Results, rows_of, where
 from labelcurve.report.table import TextTable
 from labelcurve.scoring.estimate import AVERAGES
@@ -28,7 +29,7 @@ def all_tables(results: Results, beside_paper: bool) -> list[TextTable]:
             tables.append(at_equal_counts(results, test_set))
         per_test_set = (labeler_scores, passing_labelers, hedging, rounds)
         tables += [make(results, test_set) for make in per_test_set]
-    return tables
+    return [*tables, agreement_table(results)]
 
 
 def sources(results: Results) -> TextTable:
@@ -200,7 +201,8 @@ def deployed(results: Results, test_set: str) -> TextTable:
     note = "Calibration error is how far the stated probabilities lie from what happens; "
     note += "the Brier score is their mean squared error. For both, 0 is best."
     if weak:
-        note += " † Too few positives to trust this threshold, or its stated goal was missed."
+        note += " † Too few positives labelled by people to trust this threshold, or its stated "
+        note += "goal was missed."
     return TextTable(
         f"The {' and '.join(final['model'].unique())} model, tested on {test_set}",
         note,

@@ -18,23 +18,28 @@ def _log_odds(scores: Numbers) -> NDArray[np.float64]:
     return logit(np.clip(scores.astype(np.float64), 1e-12, 1 - 1e-7))
 
 
-def fit_calibration(labels: Flags, scores: Numbers, mask: Flags) -> Lines:
+def fit_calibration(
+    labels: Flags, scores: Numbers, mask: Flags, weights: Numbers | None = None
+) -> Lines:
     """Each label's line is drawn towards that of all labels, on which a rare label then rests."""
     odds = _log_odds(scores)
-    pooled = _fit_line(labels[mask], odds[mask], UNCHANGED)
+    weights = np.ones(len(labels)) if weights is None else weights
+    by_cell = np.broadcast_to(weights[:, None], mask.shape)
+    pooled = _fit_line(labels[mask], odds[mask], by_cell[mask], UNCHANGED)
     columns = zip(labels.T, odds.T, mask.T, strict=True)
-    return np.array([_fit_line(y[known], x[known], pooled) for y, x, known in columns])
+    return np.array([_fit_line(y[at], x[at], weights[at], pooled) for y, x, at in columns])
 
 
-def _fit_line(labels: Flags, odds: NDArray[np.float64], prior: Lines) -> Lines:
+def _fit_line(labels: Flags, odds: NDArray[np.float64], weights: Numbers, prior: Lines) -> Lines:
     from scipy.optimize import minimize  # slow to import, and labelling does not need it
 
     design = np.column_stack([odds, np.ones(len(odds))])
 
     def loss(line: Lines) -> tuple[float, Lines]:
         fitted, drift = design @ line, line - prior
-        value = (np.logaddexp(0, fitted) - labels * fitted).sum() + PRIOR_WEIGHT * drift @ drift / 2
-        return value, design.T @ (expit(fitted) - labels) + PRIOR_WEIGHT * drift
+        misfit = (weights * (np.logaddexp(0, fitted) - labels * fitted)).sum()
+        slope = design.T @ (weights * (expit(fitted) - labels))
+        return misfit + PRIOR_WEIGHT * drift @ drift / 2, slope + PRIOR_WEIGHT * drift
 
     # A positive slope keeps the model's ranking.
     return minimize(loss, prior, jac=True, bounds=[(0.05, None), (None, None)]).x

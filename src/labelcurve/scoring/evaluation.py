@@ -32,8 +32,9 @@ class Evaluation:
     @classmethod
     def of(cls, predictions: Predictions, size: str, settings: EvaluateSettings) -> Self:
         number = int(size[1:])
+        share = min(100.0, round(100 * number / predictions.pool_size, 4))
         return cls(
-            number if size.startswith("p") else round(100 * number / predictions.pool_size, 4),
+            number if size.startswith("p") else share,
             predictions.n_labelled,
             np.mean([with_totals(run.positives) for run in predictions.runs], axis=0),
             bootstrap(predictions.truth, predictions.scores(), settings),

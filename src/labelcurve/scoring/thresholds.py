@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from labelcurve.corpus.corpus import Flags
 from labelcurve.scoring.calibration import calibration_error
-from labelcurve.scoring.precision import Numbers, pr_curve, precision_recall_f1
+from labelcurve.scoring.precision import Numbers, precision_recall_f1
 from labelcurve.settings import StrictSettings
 
 FEWEST_POSITIVES = 10
@@ -33,15 +33,27 @@ class Threshold(NamedTuple):
     warning: str = ""  # why the held-out labels do not support it
 
 
-def choose_threshold(labels: Flags, probabilities: Numbers, goal: Goal) -> Threshold:
-    positives = int(labels.sum())
+def effective_count(weights: Numbers) -> int:
+    """Kish's: how many reports of equal weight would be as informative."""
+    return round(weights.sum() ** 2 / (weights**2).sum()) if len(weights) else 0
+
+
+def choose_threshold(
+    labels: Flags, probabilities: Numbers, goal: Goal, weights: Numbers | None = None
+) -> Threshold:
+    weights = np.ones(len(labels)) if weights is None else weights
+    positives = effective_count(weights[labels])
     stated = goal.recall or goal.precision
     # With fewer, even a flawless result would not show the stated rate at 95% confidence.
     needed = max(FEWEST_POSITIVES, math.ceil(math.log(0.05, stated)) if stated else 0)
     warning = f"only {positives} held-out positives, and it needs {needed}" * (positives < needed)
     if not positives or (warning and not stated):
         return Threshold(EVEN_ODDS, warning)
-    recall, precision = pr_curve(labels, probabilities)
+    cuts = np.unique(probabilities[labels])[::-1]
+    order = np.argsort(-probabilities, kind="stable")
+    last = np.searchsorted(-probabilities[order], -cuts, side="right") - 1
+    found = np.cumsum((weights * labels)[order])[last]
+    recall, precision = found / found[-1], found / np.cumsum(weights[order])[last]
     point = int(np.argmax(recall * precision / (recall + precision)))
     if goal.recall:
         point = int(np.argmax(recall >= goal.recall))
@@ -49,10 +61,10 @@ def choose_threshold(labels: Flags, probabilities: Numbers, goal: Goal) -> Thres
         warning = f"no threshold reaches a precision of {goal.precision}, so it has the best F1"
     elif goal.precision:
         point = int(np.flatnonzero(precision >= goal.precision)[-1])
-        flagged = round(recall[point] * positives / precision[point])
+        flagged = effective_count(weights[probabilities >= cuts[point]])
         if flagged < needed and not warning:
             warning = f"it flags only {flagged} held-out reports, and it needs {needed}"
-    lowest_flagged = np.unique(probabilities[labels])[::-1][point]
+    lowest_flagged = cuts[point]
     next_below = probabilities[probabilities < lowest_flagged].max(initial=0)
     return Threshold(float(lowest_flagged + next_below) / 2, warning)
 

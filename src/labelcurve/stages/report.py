@@ -5,6 +5,7 @@ from importlib.metadata import version
 from itertools import product
 
 from labelcurve import layout
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.sample import SampleSettings
 from labelcurve.corpus.split import SplitSettings
 from labelcurve.report.files import write_report
@@ -24,6 +25,7 @@ LIBRARIES = ("labelcurve", "numpy", "scipy", "pandas", "dvc")
 def main(study: Study) -> None:
     grid = study.settings("grid", Grid)
     records = [study / layout.run_record(*run) for run in product(grid.models, grid.sizes)]
+    findings = study / layout.FINDINGS
     setup = Setup(
         root=study.root,
         split_seed=study.settings("split", SplitSettings).seed,
@@ -32,6 +34,7 @@ def main(study: Study) -> None:
         models={model: study.params["models"][model] or {} for model in grid.models},
         run_records=[read_json(path) for path in records if path.exists()],
         installed={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+        findings=Findings.read(findings) if findings.exists() else Findings(),
     )
     results = Results.load(study.root, grid.models, study.value("simulate.enabled") is True)
     write_report(results, setup, study.root, study.settings("report", ReportSettings).paper)

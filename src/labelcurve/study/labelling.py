@@ -68,14 +68,19 @@ def pool_file(study: Study, path: Path | None) -> ReportFile:
     return own
 
 
+def fetch_example(study: Study) -> None:
+    """Before its first run, the example study lacks its source."""
+    paths = [source.path for source in sources_of(study).values()]
+    if (study / layout.OPENI) in paths and not (study / layout.OPENI).exists():
+        fetch(study)
+
+
 def next_batch(study: Study, request: Request) -> list[str]:
     """Choose reports, record them in the ledger, write their file, and say what was done."""
     ledger, pool = Ledger(study.root), request.pool
     check_output(request.output, ledger)
     refresh_gitignore(study)
-    paths = [source.path for source in sources_of(study).values()]
-    if (study / layout.OPENI) in paths and not (study / layout.OPENI).exists():
-        fetch(study)  # the example, before its first run
+    fetch_example(study)
     with ledger.locked():  # throughout, or two at once would choose the same reports
         record_prepared_split(study)
         current = read_study(study)  # not as prepared, so that the newest labels count

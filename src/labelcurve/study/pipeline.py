@@ -26,6 +26,7 @@ def render_pipeline(study: Study) -> str:
     has_source = (study / SOURCE).is_dir()
     sources = [params.get("sources"), params.get("pool")]
     fetch = ARCHIVE in paths_named(sources)
+    findings = [layout.FINDINGS.name] * (study / layout.FINDINGS).exists()
     body = render(
         "dvc.yaml.j2",
         blocks=list(params),
@@ -36,7 +37,8 @@ def render_pipeline(study: Study) -> str:
             for stage in STAGES
         },
         tracked_keys=[key for key in KEYS if key != "device"],
-        source_files=[layout.FINDINGS.name] * (study / layout.FINDINGS).exists()
+        findings=findings,
+        source_files=findings
         + [ARCHIVE] * fetch
         + _file_deps(study, sources, {layout.INPUTS, Path(ARCHIVE)}),
         model_files=_file_deps(study, params["models"]),

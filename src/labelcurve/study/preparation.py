@@ -15,6 +15,7 @@ from labelcurve.corpus.audit import audit, source_counts
 from labelcurve.corpus.corpus import Corpus, Report
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.identity import patient_matcher
+from labelcurve.corpus.sample import machine_labelled, on_curve
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.errors import UserError
@@ -26,6 +27,8 @@ from labelcurve.readers.unlabelled import read_cleaned
 from labelcurve.settings import gathered, parse_settings
 from labelcurve.study.frozen_split import Record, check_split, save_split, split_record
 from labelcurve.study.study import Study
+
+TEST_BATCHES = "test_batches"  # their test set, if no source that people labelled has one
 
 
 def sources_of(study: Study) -> dict[str, Source]:
@@ -64,18 +67,28 @@ def read_study(study: Study) -> Current:
         for name, source in sources_of(study).items()
     }
     findings = declared.covering(n for read in sources.values() for n in read.corpus.label_names)
-    corpora = (read.cleaned(sections).with_columns(findings.columns) for read in sources.values())
-    answers = [answer for read in sources.values() for answer in read.answers]
+    corpora = (_marked(read, sections).with_columns(findings.columns) for read in sources.values())
+    by_people = [name for name, read in sources.items() if read.source.label_origin != "rules"]
+    answers = [answer for name in by_people for answer in sources[name].answers]
     labels = resolve_labels(findings, reduce(add, corpora), answers, Ledger(study.root), sections)
 
     policies = {name: read.source.test for name, read in sources.items()}
-    tested, tests = next(n for n in policies if policies[n] != "none"), labels.of_batches("test")
+    # People's test labels are never scored together with a machine's.
+    tested = next((name for name in by_people if policies[name] != "none"), TEST_BATCHES)
+    tests = labels.of_batches("test")
     tests = replace(tests, reports=tuple(replace(each, source=tested) for each in tests.reports))
     corpus, settings = labels.sources + tests, study.settings("split", SplitSettings)
     split = split_corpus(corpus, policies, settings)
     record = split_record(corpus, split, policies, settings)
     check_split(study.root, record)
     return Current(sources, labels, Dataset(corpus, split), record)
+
+
+def _marked(read: LabelledSource, sections: SectionSettings) -> Corpus:
+    corpus = read.cleaned(sections)
+    if read.source.label_origin != "rules":
+        return corpus
+    return replace(corpus, reports=tuple(replace(r, by_machine=True) for r in corpus.reports))
 
 
 def record_prepared_split(study: Study) -> None:
@@ -114,11 +127,16 @@ def audit_of(current: Current, pool: Corpus) -> dict[str, Any]:
         | source_counts(corpus, split, name)
         for name, read in current.sources.items()
     }
+    if (batches := source_counts(corpus, split, TEST_BATCHES))["reports"]:
+        origin = {"format": "ledger", "random_sample": True, "label_origin": "people"}
+        described.setdefault(TEST_BATCHES, origin | batches)
+    counted = on_curve(corpus, split) & split.trainable
     warnings = [f"{name}: {w}" for name, read in current.sources.items() for w in read.warnings]
     return {
         "labels": corpus.label_names,
         "folds": split.folds,
         "sources": described,
+        "machine_curve": bool(machine_labelled(corpus)[counted].any()),
         "pool_reports": len(pool),
         "added_reports": len(current.labels.of_batches("train")),
         "warnings": warnings + current.labels.warnings + audit(corpus, split),

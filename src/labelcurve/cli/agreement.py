@@ -1,0 +1,18 @@
+from typing import Annotated
+
+import typer
+
+
+def agreement(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Say how well the readers agree on each finding."""
+    from labelcurve.report.agreement_output import agreement_json, agreement_text
+    from labelcurve.study.agreement import readers_agreement
+    from labelcurve.study.labelling import fetch_example
+    from labelcurve.study.preparation import read_study
+    from labelcurve.study.study import Study
+
+    fetch_example(study := Study.open())
+    rows = readers_agreement(read_study(study).labels)
+    typer.echo(agreement_json(rows) if as_json else agreement_text(rows))

@@ -1,0 +1,107 @@
+"""The readers on the page: how well they agree, what limits the score, and the methods text."""
+
+import pandas as pd
+
+from labelcurve.corpus.counts import counted, listed
+from labelcurve.corpus.findings import Finding, Findings
+from labelcurve.report.formatting import count, label_title, with_interval
+from labelcurve.report.results import Results, rows_of, where
+from labelcurve.report.table import TextTable
+from labelcurve.scoring.agreement import MARGIN
+
+LIMITS = {
+    "labels": "For {}, the labels rather than the model are the limit: the model agrees with the "
+    "readers about as well as they agree with each other, or better. Tighten the definition and "
+    "adjudicate the disagreements before you buy more labels of the same kind.",
+    "model": "For {}, the model is the limit: the readers agree with each other better than it "
+    "agrees with them.",
+    "neither": "For {}, the readers and the model all agree closely.",
+    "cannot tell": "For {}, the reports read twice are too few to tell whether the labels or the "
+    "model are the limit.",
+}
+
+
+def read_twice(results: Results) -> pd.DataFrame:
+    table = results.agreement
+    return pd.DataFrame(columns=["label", "limit"]) if table is None else table[table["n"] > 0]
+
+
+def limits(results: Results) -> dict[str, str]:
+    """A sentence for each verdict that some finding has."""
+    names = {limit: list(where(read_twice(results), limit=limit)["label"]) for limit in LIMITS}
+    return {
+        limit: LIMITS[limit].format(listed(map(label_title, labels)))
+        for limit, labels in names.items()
+        if labels
+    }
+
+
+def agreement_table(results: Results) -> TextTable:
+    rows = [
+        [
+            *(label_title(row.label), row.limit, count(row.n_compared)),
+            with_interval(row.readers_kappa, row.readers_low, row.readers_high, "z.2f"),
+            with_interval(row.model_kappa, row.model_low, row.model_high, "z.2f"),
+        ]
+        for row in rows_of(read_twice(results))
+    ]
+    return TextTable(
+        "Agreement (kappa) on the reports that two or more people read",
+        "Ranges are 95% intervals. No prediction is from a model that trained on the report. The "
+        "labels are called the limit if the model's kappa is surely no more than "
+        f"{MARGIN:g} below the readers', and theirs is under {1 - MARGIN:g}.",
+        ["Finding", "Limit", "Reports", "Readers with each other", "Model with readers"],
+        rows,
+        2,
+    )
+
+
+def labelling_methods(results: Results, findings: Findings) -> str:
+    origins = {name: each["label_origin"] for name, each in results.audit["sources"].items()}
+    sentences = []
+    if ruled := [name for name, origin in origins.items() if origin == "rules"]:
+        use = "trained at every size, and were neither counted as labelled nor used to validate"
+        sentences.append(
+            f"The labels of {listed(ruled)} were a program's. They "
+            f"{'made up the learning curve' if results.machine_curve else use}; no calibration or "
+            "threshold rests on them."
+        )
+    sentences.append(_definitions(findings.covering(results.labels)))
+    if results.agreement is not None:
+        sentences += _readers(results.agreement)
+    return " ".join(sentences)
+
+
+def _definitions(findings: Findings) -> str:
+    defined = [_definition(*named) for named in findings.items() if named[1] != Finding()]
+    if not defined:
+        return "The study records no written definition of its findings."
+    missing = sum(not finding.description for finding in findings.values())
+    rest = f" No description is recorded for {counted(missing, 'finding')}." if missing else ""
+    return f"The findings were defined as follows. {'; '.join(defined)}.{rest}"
+
+
+def _definition(name: str, finding: Finding) -> str:
+    choices = f"(one of {', '.join(finding.choices)})" if finding.choices else ""
+    return f"{label_title(name)}: {finding.description.strip().rstrip('.')} {choices}".strip()
+
+
+def _readers(table: pd.DataFrame) -> list[str]:
+    named, unnamed = (int(table[column].max()) for column in ("named_readers", "unnamed_reports"))
+    sentences = [f"Answers were recorded from {counted(named, 'reader')}."] if named else []
+    if unnamed:
+        sentences.append(f"For {counted(unnamed, 'report')}, the study does not record who read.")
+    agreed = [
+        f"{label_title(row.label)}, {with_interval(row.kappa, row.low, row.high, 'z.2f')} "
+        f"({row.method}, {counted(int(row.n), 'report')}, {counted(int(row.readers), 'reader')})"
+        for row in rows_of(table[table["n"] > 0])
+    ]
+    if not agreed:
+        return [*sentences, "Agreement between readers was not measured."]
+    return [
+        *sentences,
+        f"An adjudication decided a label ({counted(int(table['adjudicated'].sum()), 'case')}), or "
+        "else the majority of readers; a tie was left unlabelled, and an unsure answer did not "
+        "vote. Before adjudication, the readers' kappa, with its 95% interval from a Bayesian "
+        f"bootstrap of the reports, was: {'; '.join(agreed)}.",
+    ]

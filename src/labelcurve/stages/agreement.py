@@ -1,0 +1,24 @@
+"""agreement: the readers' agreement with each other, and the deployed model's with them."""
+
+import numpy as np
+
+from labelcurve import layout
+from labelcurve.deploy.final_model import FinalSettings
+from labelcurve.deploy.model_folder import DeployedModel
+from labelcurve.experiments.held_out import HeldOut
+from labelcurve.scoring.tables import write_table
+from labelcurve.stages.crossfit import HELD_OUT
+from labelcurve.stages.runtime import stage
+from labelcurve.study.agreement import agreement_table
+from labelcurve.study.preparation import read_study
+from labelcurve.study.study import Study
+
+
+@stage
+def main(study: Study) -> None:
+    labelled, _ = study.dataset().outside_every_test(study.added())
+    with np.load(study / layout.CROSSFIT / HELD_OUT) as stored:
+        held_out = HeldOut(labelled, stored["folds"], stored["scores"])
+    model, goal = DeployedModel.load(study / layout.FINAL), study.settings("final", FinalSettings)
+    table = agreement_table(read_study(study).labels, model, held_out, goal)
+    write_table(table, study / layout.METRICS / "agreement.csv")
