@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 04039faafcd2a51a
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: c9e5f9ed736017e8
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -139,9 +139,26 @@ stages:
       - data/disputed.csv: {push: false}
       - metrics/final.csv: {cache: false}
 
+  agreement:
+    cmd: python src/run_stage.py agreement
+    deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
+      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
+      src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
+      src/labelcurve/deploy/model_folder.py, src/labelcurve/experiments/cross_fitting.py,
+      src/labelcurve/experiments/held_out.py, src/labelcurve/labelers/labeler.py,
+      src/labelcurve/readers, src/labelcurve/scoring, src/labelcurve/stages/agreement.py,
+      src/labelcurve/stages/crossfit.py, src/labelcurve/study/agreement.py,
+      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
+      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit, data/final,
+      data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz,
+      inputs, ledger, data/raw/NLMCXR_reports.tgz]
+    params: [final, sources, sections, split]
+    outs:
+      - metrics/agreement.csv: {cache: false}
+
   report:
     cmd: python src/run_stage.py report
-    deps: [src/labelcurve/corpus/counts.py, src/labelcurve/forecast, src/labelcurve/report,
+    deps: [src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/report,
       src/labelcurve/scoring, src/labelcurve/stages/report.py,
       src/labelcurve/study/outline.py, data/plan/runtime.json, data/tables, metrics]
     params: [sources, pool, sections, split, sample, grid, models, rules, evaluate, forecast,
