@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: c9e5f9ed736017e8
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 228fe2faab259901
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -24,9 +24,9 @@ stages:
     deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
       src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
       src/labelcurve/annotation/recovery.py, src/labelcurve/corpus, src/labelcurve/readers,
-      src/labelcurve/stages/prepare.py, src/labelcurve/study/frozen_split.py,
-      src/labelcurve/study/preparation.py, data/plan/runtime.json, inputs, ledger,
-      data/raw/NLMCXR_reports.tgz]
+      src/labelcurve/stages/prepare.py, src/labelcurve/study/confirmed_names.py,
+      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
+      data/plan/runtime.json, inputs, ledger, data/raw/NLMCXR_reports.tgz]
     params: [sources, pool, sections, split]
     outs:
       - data/prepared/corpus.jsonl: {push: false}
@@ -79,9 +79,10 @@ stages:
 
   collect:
     cmd: python src/run_stage.py collect
-    deps: [src/labelcurve/labelers/labeler.py, src/labelcurve/scoring,
-      src/labelcurve/stages/collect.py, src/labelcurve/study/outline.py,
-      data/plan/runtime.json, data/scores, data/predictions, data/rules]
+    deps: [src/labelcurve/corpus/csv_cells.py, src/labelcurve/labelers/labeler.py,
+      src/labelcurve/scoring, src/labelcurve/stages/collect.py,
+      src/labelcurve/study/outline.py, data/plan/runtime.json, data/scores,
+      data/predictions, data/rules]
     params: [grid, evaluate]
     metrics:
       - metrics/summary.json: {cache: false}
@@ -126,13 +127,16 @@ stages:
 
   final:
     cmd: python src/run_stage.py final
-    deps: [src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
+    deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
+      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
+      src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
       src/labelcurve/deploy/model_folder.py, src/labelcurve/experiments/cross_fitting.py,
       src/labelcurve/experiments/held_out.py, src/labelcurve/labelers/labeler.py,
-      src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
-      src/labelcurve/stages/final.py, data/plan/runtime.json,
-      "data/plan/${final.model}.json", data/crossfit, data/prepared/corpus.jsonl,
-      data/prepared/added.jsonl, data/prepared/split.npz]
+      src/labelcurve/readers, src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
+      src/labelcurve/stages/final.py, src/labelcurve/study/confirmed_names.py,
+      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
+      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit,
+      data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final, sections]
     outs:
       - data/final
@@ -148,8 +152,9 @@ stages:
       src/labelcurve/experiments/held_out.py, src/labelcurve/labelers/labeler.py,
       src/labelcurve/readers, src/labelcurve/scoring, src/labelcurve/stages/agreement.py,
       src/labelcurve/stages/crossfit.py, src/labelcurve/study/agreement.py,
-      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
-      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit, data/final,
+      src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
+      src/labelcurve/study/preparation.py, data/plan/runtime.json,
+      "data/plan/${final.model}.json", data/crossfit, data/final,
       data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz,
       inputs, ledger, data/raw/NLMCXR_reports.tgz]
     params: [final, sources, sections, split]

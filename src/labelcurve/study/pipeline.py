@@ -26,7 +26,6 @@ def render_pipeline(study: Study) -> str:
     has_source = (study / SOURCE).is_dir()
     sources = [params.get("sources"), params.get("pool")]
     fetch = ARCHIVE in paths_named(sources)
-    findings = [layout.FINDINGS.name] * (study / layout.FINDINGS).exists()
     body = render(
         "dvc.yaml.j2",
         blocks=list(params),
@@ -37,10 +36,8 @@ def render_pipeline(study: Study) -> str:
             for stage in STAGES
         },
         tracked_keys=[key for key in KEYS if key != "device"],
-        findings=findings,
-        source_files=findings
-        + [ARCHIVE] * fetch
-        + _file_deps(study, sources, {layout.INPUTS, Path(ARCHIVE)}),
+        findings=[layout.FINDINGS.name] * (study / layout.FINDINGS).exists(),
+        source_files=[ARCHIVE] * fetch + _file_deps(study, sources, {layout.INPUTS, Path(ARCHIVE)}),
         model_files=_file_deps(study, params["models"]),
         rule_files=_file_deps(study, params.get("rules")),
         tables=[f"metrics/{table}.csv" for table in TABLES],
