@@ -92,3 +92,21 @@ def test_a_model_that_memorises_its_labels_gets_no_credit(monkeypatch):
     agreement.main(Study.open())
     table = pd.read_csv("metrics/agreement.csv")
     assert (table.model_kappa < 0.2).all() and set(table.limit) == {"model"}
+
+
+def test_readers_in_a_source_with_ordered_choices(monkeypatch):
+    Path("findings.yaml").write_text("findings: {grade: {choices: [0, 1, 2], ordered: true}}")
+    first = [row["pleural_effusion"] + row["pneumothorax"] for row in LABELLED]
+    second = [grade if at % 5 else (grade + 1) % 3 for at, grade in enumerate(first)]
+    rows = [
+        row | {"reader": reader, "grade": grade}
+        for reader, grades in (("Ann", first), ("Bo", second))
+        for row, grade in zip(LABELLED, grades, strict=True)
+    ]
+    write_csv("labelled.csv", rows, ["id", "patient", "text", "reader", "grade"])
+    assert "labelled by 2 readers." in run_stages(monkeypatch)
+    (row,) = pd.read_csv("metrics/agreement.csv").itertuples()
+    expected = cohen_kappa_score(first, second, weights="linear")
+    assert row.n_compared == 300  # the ties too, which have no label
+    assert row.kappa == row.readers_kappa == pytest.approx(expected, abs=1e-4)
+    assert row.model_kappa > row.kappa

@@ -73,7 +73,9 @@ def labelling_methods(results: Results, findings: Findings) -> str:
 
 
 def _definitions(findings: Findings) -> str:
-    defined = [_definition(*named) for named in findings.items() if named[1] != Finding()]
+    defined = [
+        _definition(n, each) for n, each in findings.items() if each.description or each.choices
+    ]
     if not defined:
         return "The study records no written definition of its findings."
     missing = sum(not finding.description for finding in findings.values())
@@ -87,13 +89,13 @@ def _definition(name: str, finding: Finding) -> str:
 
 
 def _readers(table: pd.DataFrame) -> list[str]:
-    named, unnamed = (int(table[column].max()) for column in ("named_readers", "unnamed_reports"))
-    sentences = [f"Answers were recorded from {counted(named, 'reader')}."] if named else []
-    if unnamed:
-        sentences.append(f"For {counted(unnamed, 'report')}, the study does not record who read.")
+    named, unnamed = (int(table[column].max()) for column in ("named_readers", "some_unnamed"))
+    who = [counted(named, "named reader" if unnamed else "reader")] * bool(named)
+    who += ["one or more readers whose names were not recorded"] * unnamed
+    sentences = [f"Reports were labelled by {listed(who)}."] if who else []
     agreed = [
-        f"{label_title(row.label)}, {with_interval(row.kappa, row.low, row.high, 'z.2f')} "
-        f"({row.method}, {counted(int(row.n), 'report')}, {counted(int(row.readers), 'reader')})"
+        f"{with_interval(row.kappa, row.low, row.high, 'z.2f')} for {label_title(row.label)}, on "
+        f"{counted(int(row.n), 'report')} of {counted(int(row.readers), 'reader')} ({row.method})"
         for row in rows_of(table[table["n"] > 0])
     ]
     if not agreed:
@@ -103,5 +105,5 @@ def _readers(table: pd.DataFrame) -> list[str]:
         f"An adjudication decided a label ({counted(int(table['adjudicated'].sum()), 'case')}), or "
         "else the majority of readers; a tie was left unlabelled, and an unsure answer did not "
         "vote. Before adjudication, the readers' kappa, with its 95% interval from a Bayesian "
-        f"bootstrap of the reports, was: {'; '.join(agreed)}.",
+        f"bootstrap of the reports, was {'; '.join(agreed)}.",
     ]

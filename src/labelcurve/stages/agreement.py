@@ -20,5 +20,5 @@ def main(study: Study) -> None:
     with np.load(study / layout.CROSSFIT / HELD_OUT) as stored:
         held_out = HeldOut(labelled, stored["folds"], stored["scores"])
     model, goal = DeployedModel.load(study / layout.FINAL), study.settings("final", FinalSettings)
-    table = agreement_table(read_study(study).labels, model, held_out, goal)
+    table = agreement_table(read_study(study), model, held_out, goal)
     write_table(table, study / layout.METRICS / "agreement.csv")

@@ -5,7 +5,7 @@ import pandas as pd
 from labelcurve.annotation.labels import Labels
 from labelcurve.corpus.answers import Answer
 from labelcurve.corpus.corpus import Report
-from labelcurve.corpus.findings import NO, YES, Findings
+from labelcurve.corpus.findings import NO, YES
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.experiments.held_out import HeldOut
 from labelcurve.scoring.agreement import (
@@ -16,9 +16,10 @@ from labelcurve.scoring.agreement import (
     repeated_readings,
 )
 from labelcurve.scoring.thresholds import Goal
+from labelcurve.study.preparation import Current
 
 COLUMNS = [
-    *(*Agreement._fields, "adjudicated", "named_readers", "unnamed_reports"),
+    *(*Agreement._fields, "adjudicated", "named_readers", "some_unnamed"),
     *("model", *Comparison._fields),
 ]
 
@@ -38,24 +39,22 @@ def readers_agreement(labels: Labels) -> list[Agreement]:
 
 
 def agreement_table(
-    labels: Labels, model: DeployedModel, held_out: HeldOut, goal: Goal
+    current: Current, model: DeployedModel, held_out: HeldOut, goal: Goal
 ) -> pd.DataFrame:
     """The content of metrics/agreement.csv, which names no reader and no report."""
+    labels, (named, some_unnamed) = current.labels, _count_readers(current)
     answers = answers_by_finding(labels)
     readings = {name: repeated_readings(given) for name, given in answers.items()}
     reread = {key for each in readings.values() for key in each}
     reports = {r.key: r for r in (*labels.sources.reports, *labels.sent) if not r.by_machine}
     wanted = [report for key, report in reports.items() if key in reread]
-    predicted = _unseen_answers(labels.findings, wanted, model, held_out, goal)
+    predicted = _unseen_answers(wanted, model, held_out, goal)
 
-    named = [answer for given in labels.answers.values() for answer in given if answer.reader]
-    labelled = {r.key for r in (*labels.sources.reports, *labels.rounds.reports)} & set(reports)
-    readers = len({a.reader.casefold() for a in named}), len(labelled - {a.key for a in named})
     rows = [
         (
             *reader_agreement(name, finding, answers[name]),
             sum(any(a.adjudicates for a in given) for given in answers[name].values()),
-            *readers,
+            *(named, int(some_unnamed)),
             model.name,
             *compare_model(finding, readings[name], predicted.get(name, {})),
         )
@@ -64,27 +63,34 @@ def agreement_table(
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
+def _count_readers(current: Current) -> tuple[int, bool]:
+    """How many have a name, and whether any has none."""
+    names = {answer.reader for given in current.labels.answers.values() for answer in given}
+    for read in current.sources.values():
+        if read.source.label_origin != "rules":
+            names.update(read.reports_by_reader or [""])
+    unnamed = {name for name in names if not name or name.startswith("unnamed (")}
+    return len({name.casefold() for name in names - unnamed}), bool(unnamed)
+
+
 def _unseen_answers(
-    findings: Findings, reports: list[Report], model: DeployedModel, held_out: HeldOut, goal: Goal
+    reports: list[Report], model: DeployedModel, held_out: HeldOut, goal: Goal
 ) -> dict[str, dict[str, str]]:
     """The model's answer by finding and key: its held-out one, if it trained on the report."""
     if not reports:
         return {}
     probabilities = model.probabilities(report.raw for report in reports)
-    decisions = probabilities >= [each.value for each in model.thresholds]
+    cuts = [each.value for each in model.thresholds]
+    flagged = probabilities >= cuts
     trained_on = {report.key: row for row, report in enumerate(held_out.corpus.reports)}
     if seen := [at for at, report in enumerate(reports) if report.key in trained_on]:
         rows = [trained_on[reports[at].key] for at in seen]
-        probabilities[seen], decisions[seen] = (each[rows] for each in held_out.judged_apart(goal))
-    answers = {}
-    for name, finding in findings.items():
-        own = [held_out.corpus.label_names.index(column) for column in finding.columns(name)]
-        if finding.choices:
-            chosen = (
-                decisions[:, own].sum(1) if finding.ordered else probabilities[:, own].argmax(1)
-            )
-            values = [finding.choices[at] for at in chosen]
-        else:
-            values = [YES if flagged else NO for flagged in decisions[:, own[0]]]
+        probabilities[seen], flagged[seen] = (each[rows] for each in held_out.judged_apart(goal))
+    findings, answers = model.findings, {}
+    for name, chosen in zip(findings, findings.decide(probabilities, cuts).values.T, strict=True):
+        if choices := findings[name].choices:
+            values = [choices[at] for at in chosen]
+        else:  # by its own fold's threshold
+            values = [YES if yes else NO for yes in flagged[:, findings.columns.index(name)]]
         answers[name] = {report.key: value for report, value in zip(reports, values, strict=True)}
     return answers
