@@ -127,6 +127,6 @@ def test_a_cut_off_or_later_corpus_is_refused(tmp_path):
     path.write_text("".join(lines[:-1]))
     with pytest.raises(UserError, match="damaged"):
         Corpus.load(path)
-    path.write_text("".join(lines).replace('"format_version": 1', '"format_version": 99'))
+    path.write_text("".join(lines).replace('"format_version": 2', '"format_version": 99'))
     with pytest.raises(UserError, match="Upgrade"):
         Corpus.load(path)
