@@ -97,7 +97,7 @@ def test_doccano_names_each_reader_after_the_file(tmp_path, ending):
 def test_a_sources_labels_are_what_its_answers_resolve_to(write, version, uncertain):
     pick = random.Random(0).choice
     rows = (
-        f"{(at := pick(range(150)))},Report {at}.,{pick(['ann', 'Ann ', 'bo', 'cy', ''])},"
+        f"{(at := pick(range(150)))},Report {at}.,{pick(['ann', 'Ann. ', 'bo', 'cy', ''])},"
         f"{pick(['1', '0', '?', ''])},{pick(['1', '2', '3', '?', ''])}\n"
         for _ in range(400)
     )
@@ -109,6 +109,7 @@ def test_a_sources_labels_are_what_its_answers_resolve_to(write, version, uncert
         if (value := resolve(given)) is not None:
             resolved.setdefault(ids[key], {})[finding] = value
     assert resolved == values(read)
+    assert sum(name.lower() in ("ann", "ann.") for name in read.reports_by_reader) == 1
     assert 0 < len(list(read.answers())) < len(list(read.answers(ids)))
     assert not list(reading(path, label_origin="rules").answers(ids))
 

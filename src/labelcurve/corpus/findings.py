@@ -1,6 +1,7 @@
 """The questions that an expert answers, and the yes/no columns that models train on."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -33,7 +34,8 @@ def column_title(column: str) -> str:
 
 def _folded(choice: str) -> str:
     """Letter case and spacing do not count, nor the decimals that a spreadsheet gives a code."""
-    plain = " ".join(choice.casefold().replace("_", " ").split()).removeprefix("'")
+    composed = unicodedata.normalize("NFKC", choice)
+    plain = " ".join(composed.casefold().replace("_", " ").split()).removeprefix("'")
     return plain[:-2] if plain.endswith((".0", ",0")) and plain[:-2].isdigit() else plain
 
 

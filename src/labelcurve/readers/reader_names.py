@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from labelcurve.corpus.names import label_name
 from labelcurve.readers.source_settings import Source
 from labelcurve.readers.tables.table import Row, Table, column_key
 
@@ -25,11 +26,11 @@ def reader_column(table: Table, source: Source) -> int | None:
 
 
 def names_in_column(rows: Sequence[Row], column: int) -> list[str]:
-    """Spacing and letter case do not tell readers apart. A longer cell is a remark, and no name."""
+    """Letter case and punctuation do not tell readers apart. A long cell is a remark."""
     spelling: dict[str, str] = {}
     cells = (row.cells[column].split() for row in rows)
     names = (" ".join(words) if len(words) <= _MOST_WORDS else "" for words in cells)
-    return [spelling.setdefault(name.casefold(), name) for name in names]
+    return [spelling.setdefault(label_name(name), name) for name in names]
 
 
 def names_of_files(table: Table, rows: Sequence[Row]) -> list[str]:
