@@ -2,26 +2,30 @@
 
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from labelcurve import layout
 from labelcurve.annotation.label_studio import labelling_config, tasks
 from labelcurve.annotation.labels import Labels
-from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.ledger import Ledger, answers_for
 from labelcurve.annotation.records import Batch, Purpose
 from labelcurve.annotation.rereading import answers_given
 from labelcurve.annotation.sheets import Handout
 from labelcurve.annotation.worksheet import csv_worksheet, excel_worksheet
+from labelcurve.corpus.answers import Answer, Question, standing
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted
+from labelcurve.corpus.findings import Findings
 from labelcurve.errors import UserError
 from labelcurve.storage import atomic_file
 
 WRITERS = {".xlsx": excel_worksheet, ".csv": csv_worksheet, ".json": tasks}
 NOTES = {
     "test": "Once its labels are added, the next run trains the whole grid again.",
+    "verify": "Have it read from the top down, by someone who does not see the labeler's output. "
+    "Any top part is a valid sample.",
     "second-read": "Give it to someone who has not read these reports. If their answers change a "
     "label, the next run trains the whole grid again.",
 }
@@ -39,27 +43,43 @@ def check_output(output: Path, ledger: Ledger) -> None:
 
 
 def hand_out(
-    ledger: Ledger, labels: Labels, reports: Sequence[Report], purpose: Purpose, output: Path
+    ledger: Ledger,
+    labels: Labels,
+    reports: Sequence[Report],
+    purpose: Purpose,
+    output: Path,
+    sample: str | None = None,
+    asked: Sequence[str] | None = None,
 ) -> list[str]:
     """The file appears last: one that the ledger does not know could be filled but never added."""
     with ExitStack() as undo:
-        batch = ledger.open_batch(reports, list(labels.findings), purpose)
+        batch = ledger.open_batch(reports, asked or list(labels.findings), purpose, sample)
         undo.callback((ledger.folder / f"{batch.name}.json").unlink)
         lines = write_batch(ledger, labels, batch, output)
         undo.pop_all()
-    return lines + list(filter(None, (_still_out(labels, each) for each in labels.batches)))
+    answers = {s: _answers(ledger, labels, s) for s in {each.sample for each in labels.batches}}
+    still_out = (_still_out(each, answers[each.sample]) for each in labels.batches)
+    return lines + list(filter(None, still_out))
+
+
+def _answers(ledger: Ledger, labels: Labels, sample: str | None) -> Mapping[Question, list[Answer]]:
+    return standing(answers_for(sample, *ledger.read())) if sample else labels.answers
 
 
 def write_batch(ledger: Ledger, labels: Labels, batch: Batch, output: Path) -> list[str]:
     """Write an empty sheet for any batch, with today's findings, and say what to do with it."""
-    reports = ledger.reports_of(batch)
-    given = [answers_given(labels, each) for each in reports if batch.purpose == "adjudication"]
-    handout, ending = Handout(batch, reports, labels.findings, given), output.suffix.lower()
+    reports, findings, given = ledger.reports_of(batch), labels.findings, []
+    if batch.sample:
+        findings = Findings({name: findings[name] for name in batch.findings if name in findings})
+    if batch.purpose == "adjudication":
+        answers = _answers(ledger, labels, batch.sample)
+        given = [answers_given(answers, findings, each) for each in reports]
+    handout, ending = Handout(batch, reports, findings, given), output.suffix.lower()
     check_output(output, ledger)  # again: picking may have taken minutes
     drawn = sum(report.chosen == "random" for report in reports)
     lines = [
         f"Wrote {output}: batch {batch.number} ({batch.purpose}), {counted(len(reports), 'report')}"
-        + f", {len(reports) - drawn} picked and {drawn} drawn at random" * (not given)
+        + f", {len(reports) - drawn} picked and {drawn} drawn at random" * (not (given or batch.sample))
         + ". It holds patient text."
     ]
     try:
@@ -95,12 +115,10 @@ def batch_called(batches: Sequence[Batch], name: str) -> Batch:
     return found[0]
 
 
-def _still_out(labels: Labels, batch: Batch) -> str:
-    def answered(key: str) -> bool:
-        given = (a for name in labels.findings for a in labels.answers.get((key, name), ()))
-        return any(answer.batch == batch.name or not batch.rereads for answer in given)
-
-    unanswered = sum(not answered(key) for key in batch.reports)
+def _still_out(batch: Batch, answers: Mapping[Question, list[Answer]]) -> str:
+    own = (a for given in answers.values() for a in given)
+    answered = {answer.key for answer in own if answer.batch == batch.name or not batch.tagged}
+    unanswered = len(batch.reports.keys() - answered)
     return bool(unanswered) * (
         f"Batch {batch.number} still has {counted(unanswered, 'report')} without an answer, which "
         f"no other batch will hold. `labelcurve next --batch {batch.number}` rewrites its sheet."

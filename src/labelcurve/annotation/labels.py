@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.ledger import Ledger, answers_for
 from labelcurve.annotation.picking import fingerprint
 from labelcurve.annotation.records import Batch
 from labelcurve.corpus.answers import Answer, Question, resolve, standing
@@ -39,8 +39,12 @@ def resolve_labels(
     ledger: Ledger,
     sections: SectionSettings,
 ) -> Labels:
-    """`sources` has the findings' columns. A report without `source_answers` was read once."""
-    batches, recorded = ledger.read()
+    """`sources` has the findings' columns. A report without `source_answers` was read once.
+
+    Verification answers are left out here, and so reach no model, threshold or test set.
+    """
+    batches, every_answer = ledger.read()
+    recorded = answers_for(None, batches, every_answer)
     sent = _sent(ledger, batches, recorded, sources, sections)
     pasted = _pasted(sources.reports, sent.values())
     keys = [report.key for report in sources.reports]
@@ -88,7 +92,7 @@ def _sent(
     for batch in batches:
         # A clone needs the text of an open batch only once it has answers.
         at_hand = batch.name in answered or (ledger.root / batch.text_path).exists()
-        for report in ledger.reports_of(batch) if at_hand and not batch.rereads else ():
+        for report in ledger.reports_of(batch) if at_hand and not batch.tagged else ():
             sent.setdefault(report.key, replace(report, text=clean(report.raw, sections)))
     matched = patient_matcher(sources.patients)
     return {key: matched(report) for key, report in sent.items()}

@@ -21,6 +21,14 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def answers_for(
+    sample: str | None, batches: Sequence[Batch], answers: Sequence[Answer]
+) -> list[Answer]:
+    """Those for one verification sample or, with None, those that become labels."""
+    own = {batch.name for batch in batches if batch.sample == sample}
+    return [answer for answer in answers if answer.batch in own]
+
+
 @dataclass(frozen=True)
 class Ledger:
     root: Path  # the study's folder
@@ -58,13 +66,22 @@ class Ledger:
         ]
 
     def open_batch(
-        self, reports: Sequence[Report], findings: Sequence[str], purpose: Purpose
+        self,
+        reports: Sequence[Report],
+        findings: Sequence[str],
+        purpose: Purpose,
+        sample: str | None = None,
     ) -> Batch:
         """Record `reports` as the next batch. Call it under the lock."""
         number = 1 + max((earlier.number for earlier in self.read()[0]), default=0)
         entries = {each.key: Entry(chosen=each.chosen, chance=each.chance) for each in reports}
         batch = Batch(
-            name="", number=number, purpose=purpose, findings=tuple(findings), reports=entries
+            name="",
+            number=number,
+            purpose=purpose,
+            findings=tuple(findings),
+            reports=entries,
+            sample=sample,
         )
         name = f"batch-{number:03}-{records.digest(batch.model_dump_json())}"
         batch = batch.model_copy(update={"name": name})

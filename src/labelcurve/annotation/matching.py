@@ -29,7 +29,7 @@ def match_rows(
     faults: Faults,
 ) -> dict[Answer, str]:
     """Each answer in the rows, once, with its place in the file."""
-    batch_of = {(key, b.tag * b.rereads): b for b in reversed(batches) for key in b.reports}
+    batch_of = {(key, b.tag * b.tagged): b for b in reversed(batches) for key in b.reports}
     rows = [row for row in rows if row.values or row.others_absent]
 
     @cache

@@ -27,7 +27,7 @@ FORMAT_VERSION = 2
 BATCH_FILE = re.compile(r"batch-\d{3,}(-[0-9a-f]{8})?\.json")
 ANSWERS_FILE = re.compile(r"answers-\d{8}-[0-9a-f]{8}\.jsonl")
 
-Purpose = Literal["train", "test", "second-read", "adjudication"]
+Purpose = Literal["train", "test", "verify", "second-read", "adjudication"]
 
 
 class Entry(StrictSettings):
@@ -43,11 +43,17 @@ class Batch(StrictSettings):
     purpose: Purpose
     findings: tuple[str, ...]  # what was asked at first; a study may gain findings later
     reports: dict[str, Entry]  # by report key
+    sample: str | None = None  # the verification that its answers are for; they are no labels
 
     @property
     def rereads(self) -> bool:
         """Whether its reports were labelled before."""
         return self.purpose in ("second-read", "adjudication")
+
+    @property
+    def tagged(self) -> bool:
+        """Whether its reports may be in other batches too, so that an answer must name it."""
+        return self.purpose not in ("train", "test")
 
     @property
     def tag(self) -> str:

@@ -24,9 +24,9 @@ class Handout:
     def shown_key(self, report: Report) -> str:
         """The letter stops a spreadsheet from taking a key such as 12e45 for a number.
 
-        A report that is read again is in two batches, so its key also names this one.
+        A report that may be in two batches has a key that also names this one.
         """
-        return f"k{report.key}" + f"-{self.batch.tag}" * self.batch.rereads
+        return f"k{report.key}" + f"-{self.batch.tag}" * self.batch.tagged
 
     def columns(self) -> dict[str, Sequence[str]]:
         """Those before the findings'."""

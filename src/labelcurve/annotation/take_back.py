@@ -5,7 +5,7 @@ from pathlib import Path
 
 from labelcurve import layout
 from labelcurve.annotation.label_studio import CHOICES, is_export, read_export
-from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.ledger import Ledger, answers_for
 from labelcurve.annotation.matching import match_rows
 from labelcurve.annotation.records import Batch
 from labelcurve.annotation.recovery import lost_batches
@@ -54,9 +54,12 @@ def add_labels(
             )
         if new:
             ledger.record(new)
-        after = standing(ledger.read()[1])
-    lines += [_progress(batch, after, new, findings) for batch in touched] + faults.notes
-    if disputes := sum(is_disputed(after[question]) for question in {a[:2] for a in new}):
+        stored = ledger.read()
+    after = {each: standing(answers_for(each, *stored)) for each in {b.sample for b in touched}}
+    lines += [_progress(batch, after[batch.sample], new, findings) for batch in touched]
+    lines += faults.notes
+    questions = {(by_name[answer.batch].sample, answer[:2]) for answer in new}
+    if disputes := sum(is_disputed(after[sample][question]) for sample, question in questions):
         lines.append(
             f"Readers disagree on {counted(disputes, 'label')} here. "
             "`labelcurve next --for adjudication` lists every disagreement."
@@ -65,9 +68,9 @@ def add_labels(
         b for b in touched if b.purpose == "test" and any(a.batch == b.name for a in new)
     ]:
         lines.append("The test set has changed, so the next run trains the whole grid again.")
-        if {key for batch in testing for key in batch.reports} - {key for key, _ in after}:
+        if {key for batch in testing for key in batch.reports} - {key for key, _ in after[None]}:
             lines.append("Have a test batch labelled whole: without its hard reports it flatters.")
-    closing = f"Run `labelcurve run`, and commit {layout.LEDGER}/."
+    closing = f"Run `labelcurve {'run' if None in after else 'verify'}`, and commit {layout.LEDGER}/."
     return [*lines, closing if new else "Nothing changed."]
 
 
@@ -90,11 +93,11 @@ def _changes(
 ) -> Iterator[Answer]:
     """The answers that are new. One that follows the reader's own `unsure` needs no --replace."""
     for answer, place in given.items():
-        rereads = batches[answer.batch].rereads
+        tagged = batches[answer.batch].tagged
         earlier = [
             each
             for each in recorded.get(answer[:2], ())
-            if each.batch == answer.batch or not (rereads or batches[each.batch].rereads)
+            if each.batch == answer.batch or not (tagged or batches[each.batch].tagged)
         ]
         own = [each for each in earlier if each.reader == answer.reader]
         cell = f"{place}, column {answer.finding!r}: {answer.value or UNSURE}, but"
@@ -121,7 +124,7 @@ def _progress(
 ) -> str:
     def own(key: str, name: str) -> list[Answer]:
         given = after.get((key, name), ())
-        return [each for each in given if each.batch == batch.name or not batch.rereads]
+        return [each for each in given if each.batch == batch.name or not batch.tagged]
 
     answered = [
         {name for name in findings if any(each.value is not None for each in own(key, name))}

@@ -11,6 +11,7 @@ from labelcurve.errors import UserError
 class Purpose(StrEnum):
     train = "train"
     test = "test"
+    verify = "verify"
     second_read = "second-read"
     adjudication = "adjudication"
 
@@ -32,8 +33,8 @@ def next_batch(
         Purpose,
         typer.Option(
             "--for",
-            help="test: new patients at random. second-read: labelled reports, blind. "
-            "adjudication: those on which readers disagree.",
+            help="test: new patients at random. verify: a blind sample of the labelled pool. "
+            "second-read: labelled reports, blind. adjudication: those on which readers disagree.",
         ),
     ] = Purpose.train,
     random_share: Annotated[
@@ -41,6 +42,12 @@ def next_batch(
     ] = 0.1,
     batch: Annotated[
         str | None, typer.Option(metavar="NUMBER", help="Write an earlier batch's sheet again.")
+    ] = None,
+    model: options.Verified = None,
+    findings: options.FindingNames = None,
+    top_up: Annotated[
+        str | None,
+        typer.Option(metavar="NUMBER", help="Add to the verification sample of that batch."),
     ] = None,
     text: options.Text = None,
     id: options.Id = None,
@@ -51,9 +58,13 @@ def next_batch(
     """Pick the reports most worth an expert's time, and write them out for labelling."""
     from labelcurve.study import labelling
     from labelcurve.study.study import Study
+    from labelcurve.study.verification_batch import Target
 
+    target = Target(model, options.names_in(findings), top_up)
+    if target != Target() and purpose != Purpose.verify:
+        raise UserError("--model, --findings and --top-up go with --for verify.")
     study, file = Study.open(), None
-    from_pool = not batch and purpose in (Purpose.train, Purpose.test)
+    from_pool = not batch and purpose in (Purpose.train, Purpose.test, Purpose.verify)
     if pool and not from_pool:
         raise UserError(f"These reports come from the study itself, so leave out {pool}.")
     if batch:
@@ -64,5 +75,5 @@ def next_batch(
         named = {"text": text, "id": id, "patient": patient, "line": line, "format": format}
         given = own.model_dump(exclude={"path"}) | {k: v for k, v in named.items() if v is not None}
         file = options.from_options(type(own), own.path, **given)
-    request = labelling.Request(file, count, output, purpose.value, random_share)
+    request = labelling.Request(file, count, output, purpose.value, random_share, target)
     typer.echo("\n".join(labelling.next_batch(study, request)))

@@ -74,6 +74,24 @@ LabelledIf = Annotated[
     str | None,
     Option("--labelled-if", metavar="COLUMN=VALUE", help="Only such rows count as labelled."),
 ]
+Verified = Annotated[
+    str | None,
+    Option(
+        "--model",
+        help="What to verify: rules, chexpert, a YAML rule file, a model folder, or a table of "
+        "another program's labels. Default: the study's model.",
+    ),
+]
+FindingNames = Annotated[
+    list[str] | None,
+    Option("--findings", metavar="NAMES", help="The findings to verify, with commas between."),
+]
+
+
+def names_in(lists: list[str] | None) -> tuple[str, ...]:
+    """From an option that may be repeated, and may hold commas."""
+    names = (name.strip() for each in lists or () for name in each.split(","))
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def from_options(kind: type[File], path: Path, **options: object) -> File:

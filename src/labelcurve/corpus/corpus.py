@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
@@ -31,11 +31,16 @@ class Report:
     batch: int = 0  # the labelling round that brought it; 0 for the study's own reports
     chance: float | None = None  # that its batch would draw it; None if picked or not known
     by_machine: bool = False  # its labels are a program's, so they may train and nothing else
+    # The names and cells of other columns of its file, if they were asked for. Never stored.
+    columns: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def key(self) -> str:
         """A name that is safe to share. It hashes the text too, so ids cannot be tried in turn."""
         return hashlib.blake2b(f"{self.id}\0{self.raw}".encode(), digest_size=8).hexdigest()
+
+
+_STORED = [name for name in Report.__slots__ if name != "columns"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +107,7 @@ class Corpus:
         ):
             file.write(json.dumps(header) + "\n")
             for report, row in zip(self.reports, cells, strict=True):
-                record = {name: getattr(report, name) for name in Report.__slots__}
+                record = {name: getattr(report, name) for name in _STORED}
                 file.write(json.dumps({**record, "labels": "".join(row)}) + "\n")
 
     @classmethod

@@ -1,8 +1,10 @@
 """Reports from any file, streamed without their labels."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+
+from rich.console import Console
 
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.sections import SectionSettings, clean
@@ -10,25 +12,30 @@ from labelcurve.readers.faults import Faults
 from labelcurve.readers.formats import open_reports
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.tables.files import MAX_REPORT_CHARACTERS
+from labelcurve.readers.tables.report_table import ReportTable
 
 BATCH_REPORTS = 1000
 BATCH_CHARACTERS = 2_000_000
 POOL = "pool"  # the source of a report read without labels
 
 
-def read_reports(file: ReportFile) -> Iterator[list[Report]]:
+def read_reports(
+    file: ReportFile, keep: Callable[[ReportTable], Sequence[int]] = lambda _: ()
+) -> Iterator[list[Report]]:
     """Batches with a Report for each report, in order, also for empty text. Nothing is cleaned.
 
     Without an id column, ids count from 1. Faulty rows are raised together after the last batch.
-    What was and was not read is said on stderr.
+    What was and was not read is said on stderr. `keep` chooses the reports' `columns`.
     """
     _, layout = open_reports(file)
-    faults = Faults()
+    faults, kept = Faults(), [(layout.table.columns[at], at) for at in keep(layout)]
     batch: list[Report] = []
     characters, previous = 0, None
-    for _row, report in layout.reports(POOL, MAX_REPORT_CHARACTERS, faults):
+    for row, report in layout.reports(POOL, MAX_REPORT_CHARACTERS, faults):
         if layout.row_per_annotation and previous == (previous := (report.id, report.raw)):
             continue
+        if kept:
+            report = replace(report, columns=tuple((name, row.cells[at]) for name, at in kept))
         batch.append(report)
         characters += len(report.raw)
         if len(batch) == BATCH_REPORTS or characters >= BATCH_CHARACTERS:
@@ -52,3 +59,12 @@ def read_cleaned(file: ReportFile, sections: SectionSettings) -> Iterator[list[R
     """The same with the text that models read."""
     for batch in read_reports(file):
         yield [replace(report, text=clean(report.raw, sections)) for report in batch]
+
+
+def with_progress(batches: Iterator[list[Report]]) -> Iterator[list[Report]]:
+    read = 0
+    with Console(stderr=True).status("Reading the pool") as status:
+        for batch in batches:
+            yield batch
+            read += len(batch)
+            status.update(f"Read {read:,} reports")

@@ -1,10 +1,7 @@
 """`next` and `add` for a study."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-
-from rich.console import Console
 
 from labelcurve import layout
 from labelcurve.annotation import recovery, take_back
@@ -25,7 +22,7 @@ from labelcurve.experiments.cross_fitting import fit_on_all
 from labelcurve.experiments.dataset import Dataset
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.tables.files import existing
-from labelcurve.readers.unlabelled import read_cleaned
+from labelcurve.readers.unlabelled import read_cleaned, with_progress
 from labelcurve.storage import read_json
 from labelcurve.study.ignored import refresh_gitignore
 from labelcurve.study.openi_archive import fetch
@@ -38,6 +35,7 @@ from labelcurve.study.preparation import (
     sources_of,
 )
 from labelcurve.study.study import Study
+from labelcurve.study.verification_batch import Target, disputed_reads, hand_out_sample
 
 NONE_LEFT = {
     "train": "{} has no report left for a batch: each is empty, labelled, out in a batch, or of a "
@@ -56,6 +54,7 @@ class Request:
     output: Path
     purpose: Purpose = "train"
     random_share: float = RANDOM_SHARE
+    target: Target = Target()  # of a verification
 
 
 def pool_file(study: Study, path: Path | None) -> ReportFile:
@@ -80,14 +79,21 @@ def next_batch(study: Study, request: Request) -> list[str]:
         record_prepared_split(study)
         current = read_study(study)  # not as prepared, so that the newest labels count
         labels, salt = current.labels, f"batch {len(current.labels.batches)}"
+        if pool and request.purpose == "verify":
+            return hand_out_sample(
+                study, labels, pool, request.target, request.count, request.output
+            )
         if pool:
             reports = _from_pool(study, request, pool, labels, current.dataset, salt)
         else:
             choose = for_adjudication if request.purpose == "adjudication" else for_second_read
             reports = choose(labels, request.count, salt)
+        sample, asked = None, None
+        if not reports and request.purpose == "adjudication":
+            sample, asked, reports = disputed_reads(ledger, request.count, salt)
         if not reports:
             raise UserError(NONE_LEFT[request.purpose].format(pool and pool.path))
-        lines = hand_out(ledger, labels, reports, request.purpose, request.output)
+        lines = hand_out(ledger, labels, reports, request.purpose, request.output, sample, asked)
     if len(reports) < request.count and request.purpose != "adjudication":
         lines.insert(1, f"That is fewer than {request.count}: no more reports are eligible.")
     if pool and any(map(names_patient, labels.sources.reports)) != any(map(names_patient, reports)):
@@ -128,14 +134,17 @@ def _from_pool(
     study: Study, request: Request, pool: ReportFile, labels: Labels, dataset: Dataset, salt: str
 ) -> list[Report]:
     existing(pool.path)
+    verifying = []
     for batch in labels.batches:  # to leave out an open batch's patients, its text must be here
-        Ledger(study.root).reports_of(batch)
+        reports = Ledger(study.root).reports_of(batch)
+        # A test set that avoided a verification sample would be short of flagged reports.
+        verifying += reports if batch.sample and request.purpose == "train" else []
     testing = {
         *dataset.tested.patients,
         *(r.patient for r in labels.sent if r.given_split == "test"),
     }
-    eligible = Eligible([*labels.sources.reports, *labels.sent], testing)
-    batches = _with_progress(read_cleaned(pool, study.settings("sections", SectionSettings)))
+    eligible = Eligible([*labels.sources.reports, *labels.sent, *verifying], testing)
+    batches = with_progress(read_cleaned(pool, study.settings("sections", SectionSettings)))
     if request.purpose == "test" or request.random_share == 1:
         allowed = eligible.for_test if request.purpose == "test" else eligible.for_training
         return eligible.with_chances(draw_at_random(allowed(batches), request.count, salt))
@@ -151,12 +160,3 @@ def _from_pool(
     )
     picked = pick(unread, predict, labelled, request.count, salt, request.random_share)
     return eligible.with_chances(picked)
-
-
-def _with_progress(batches: Iterator[list[Report]]) -> Iterator[list[Report]]:
-    read = 0
-    with Console(stderr=True).status("Reading the pool") as status:
-        for batch in batches:
-            yield batch
-            read += len(batch)
-            status.update(f"Read {read:,} reports")

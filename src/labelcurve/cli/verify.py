@@ -1,0 +1,54 @@
+from typing import Annotated
+
+import typer
+
+from labelcurve.cli import options
+from labelcurve.errors import UserError
+
+
+def _share(help: str) -> object:
+    return typer.Option(metavar="SHARE", help=f"With --plan: {help}")
+
+
+def verify(
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Also for each value of this column of the pool."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    plan: Annotated[
+        bool, typer.Option("--plan", help="Say how many reads a goal needs, before any reading.")
+    ] = False,
+    margin: Annotated[float | None, _share("the margin on the prevalence, such as 0.02.")] = None,
+    sensitivity: Annotated[float | None, _share("a bound to show the sensitivity above.")] = None,
+    precision: Annotated[float | None, _share("a bound to show the precision above.")] = None,
+    expect_sensitivity: Annotated[float | None, _share("assume this sensitivity.")] = None,
+    expect_precision: Annotated[float | None, _share("assume this precision.")] = None,
+    model: options.Verified = None,
+    findings: options.FindingNames = None,
+) -> None:
+    """Estimate the prevalence and the labeler's accuracy in the pool, from a blind sample."""
+    from labelcurve.study import verifying
+    from labelcurve.study.study import Study
+    from labelcurve.study.verification_batch import Target
+    from labelcurve.verification.planning import Expected, Goal
+
+    target, expected = Target(model, options.names_in(findings)), None
+    goals = [Goal("prevalence", margin)] if margin is not None else []
+    goals += [Goal("sensitivity", sensitivity)] if sensitivity is not None else []
+    goals += [Goal("precision", precision)] if precision is not None else []
+    if expect_sensitivity is not None and expect_precision is not None:
+        expected = Expected(expect_sensitivity, expect_precision)
+    elif (expect_sensitivity, expect_precision) != (None, None):
+        raise UserError("Give both --expect-sensitivity and --expect-precision, or neither.")
+    if plan and by is not None:
+        raise UserError("A plan is for the whole pool, so leave out --by.")
+    if plan:
+        typer.echo(verifying.plan_output(Study.open(), target, goals, expected, as_json))
+    elif goals or expected or target != Target():
+        raise UserError(
+            "Without --plan, `verify` takes only --by and --json. The labeler and the findings "
+            "are chosen by `labelcurve next --for verify`."
+        )
+    else:
+        typer.echo(verifying.estimates_output(Study.open(), by, as_json))

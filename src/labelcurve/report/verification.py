@@ -1,0 +1,179 @@
+"""Verification's estimates and plans in words, for the terminal and the results page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from labelcurve.corpus.counts import counted, listed
+from labelcurve.report.formatting import count, label_title, number, with_interval
+from labelcurve.report.table import TextTable
+from labelcurve.storage import reading_stage_output
+from labelcurve.verification.groups import SMALLEST_GROUP, WHOLE
+
+TITLES = {
+    "prevalence": "Prevalence",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "precision": "Precision",
+    "npv": "NPV",
+    "f1": "F1",
+}
+SCOPE = (
+    "Ranges are 95% intervals. They are for this archive only, and take the readers as right. "
+    "The share of flagged reports is not a prevalence."
+)
+METHOD = (
+    "The labeler's output for the archive was fixed, and a sample stratified by its scores was "
+    "read in random order, blind to that output. Each read report was weighted by its chance of "
+    "being drawn. Intervals are beta intervals on an effective sample size (Korn and Graubard, "
+    "1998), with an added case in the most heavily weighted stratum (after Fay and Feuer, 1997), "
+    "combined by the method of variance estimates recovery (Donner and Zou, 2012). They cover the "
+    "sampling of this archive and not the readers' errors, and are not adjusted for topping a "
+    "sample up. Groups were compared with the rest under a Bonferroni correction. The answers "
+    "trained no model and set no threshold."
+)
+
+
+def read_verification(path: Path) -> list["Verified"]:
+    """A study whose dvc.yaml is from an earlier release has no such file."""
+    if not path.exists():
+        return []
+    with reading_stage_output(path):
+        names = dict.fromkeys(("group", "label", "labeler_id"), str)
+        return samples_of(pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""]))
+
+
+def samples_of(table: pd.DataFrame) -> list["Verified"]:
+    return [Verified(rows) for _, rows in table.groupby(["sample", "labeler_id"], sort=False)]
+
+
+@dataclass(frozen=True, eq=False)
+class Verified:
+    """One sample's rows of metrics/verification.csv."""
+
+    rows: pd.DataFrame
+
+    @property
+    def whole(self) -> pd.DataFrame:
+        return self.rows[self.rows["group"] == WHOLE]
+
+    @property
+    def grouped(self) -> pd.DataFrame:
+        return self.rows[self.rows["group"] != WHOLE]
+
+    @property
+    def number(self) -> int:
+        return int(self.rows["sample"].iloc[0])
+
+    @property
+    def title(self) -> str:
+        first = self.whole.iloc[0]
+        return (
+            f"The {first.labeler} {first.labeler_id} on {counted(first.n_reports, 'report')}, "
+            f"from the sample of batch {self.number} ({count(first.n_drawn)} drawn)"
+        )
+
+    def warnings(self) -> Iterator[str]:
+        first = self.whole.iloc[0]
+        if first.model_changed:
+            yield (
+                "The study's model has changed since this sample was drawn. These figures are for "
+                "the earlier model and its labels, and not for the one now in data/final."
+            )
+        if first.n_trained:
+            yield (
+                f"The model trained on {count(first.n_trained)} of these reports "
+                f"({first.n_trained / first.n_reports:.1%}). They count, as part of the labelled "
+                "archive, so its accuracy on new reports may be lower."
+            )
+        if first.n_draws > 1:
+            yield (
+                f"The sample was drawn in {first.n_draws} parts. If an earlier result decided on "
+                "a top-up, the intervals are somewhat too confident: report every look."
+            )
+
+    def tables(self) -> list[TextTable]:
+        tables = [
+            self._estimates("Prevalence and accuracy", self.whole, SCOPE),
+            self._counts(),
+            self._worst_cases(),
+        ]
+        return [table for table in tables if table.rows]
+
+    def by_group(self) -> TextTable:
+        note = f"Groups of under {SMALLEST_GROUP} reports or patients are merged into other."
+        return self._estimates("By group", self.grouped, note, "group")
+
+    def worse(self) -> list[str]:
+        """Where the labeler does clearly worse, or that it nowhere does."""
+        lines = [
+            f"Clearly worse in {row.group} than elsewhere: the {row.measure} for "
+            f"{label_title(row.label)}, {with_interval(row.estimate, row.low, row.high)}."
+            for _, row in self.grouped[self.grouped["clearly_worse"]].iterrows()
+        ]
+        return lines or ["No group is clearly worse, though small groups could hide a difference."]
+
+    def _estimates(self, title: str, rows: pd.DataFrame, note: str, *more: str) -> TextTable:
+        cells = []
+        for label in rows["label"].unique():
+            for _, own in rows[rows["label"] == label].groupby("group", sort=False):
+                first = own.iloc[0]
+                cells.append(
+                    [
+                        label_title(label),
+                        *(first[column] for column in more),
+                        count(first.n_read),
+                        number(first.flagged_share),
+                        *_intervals(own, "estimate", "low", "high"),
+                    ]
+                )
+        header = ["Finding", *map(str.title, more), "Read", "Flagged", *TITLES.values()]
+        return TextTable(title, note, header, cells, 1 + len(more))
+
+    def _counts(self) -> TextTable:
+        columns = ["read_tp", "read_fp", "read_fn", "read_tn", "n_unsure", "n_skipped"]
+        rows = [
+            [label_title(row.label), *map(count, row[columns])]
+            for _, row in self.whole.drop_duplicates("label").iterrows()
+        ]
+        return TextTable(
+            "The reports read",
+            "Flagged reports were drawn more often, so ratios of these counts are not estimates. "
+            "Unsure includes ties between readers.",
+            ["Finding", "True flags", "False flags", "Missed", "True negatives", "Unsure", "Skipped"],
+            rows,
+        )
+
+    def _worst_cases(self) -> TextTable:
+        open_ones = self.whole[self.whole["n_unsure"] + self.whole["n_skipped"] > 0]
+        rows = [
+            [label_title(str(label)), *_ranges(own)]
+            for label, own in open_ones.groupby("label", sort=False)
+        ]
+        return TextTable(
+            "How far unsure and skipped reports could move the intervals",
+            "The estimates leave those reports out. These ranges hold whatever their answers are.",
+            ["Finding", *TITLES.values()],
+            rows,
+        )
+
+
+def _intervals(rows: pd.DataFrame, *columns: str) -> list[str]:
+    return [with_interval(*values) for values in rows[list(columns)].to_numpy()]
+
+
+def _ranges(rows: pd.DataFrame) -> list[str]:
+    ends = rows[["worst_case_low", "worst_case_high"]].to_numpy()
+    return [f"{number(low)} to {number(high)}" for low, high in ends]
+
+
+def methods_text(samples: list[Verified]) -> str:
+    described = listed(
+        f"the {first.labeler} {first.labeler_id} on {counted(first.n_reports, 'report')}, with up "
+        f"to {counted(int(each.whole['n_read'].max()), 'read')} a finding"
+        for each in samples
+        for first in [each.whole.iloc[0]]
+    )
+    return f"Verification covered {described}. {METHOD}"

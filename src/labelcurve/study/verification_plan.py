@@ -1,0 +1,102 @@
+"""`verify --plan`: the reads, hours and money that a goal needs, before anyone reads."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from labelcurve import layout
+from labelcurve.corpus.findings import Findings
+from labelcurve.deploy.pool_output import apply_labeler
+from labelcurve.errors import UserError
+from labelcurve.forecast.settings import ForecastSettings
+from labelcurve.labelers.labeler import PRESENT, UNCERTAIN
+from labelcurve.labelers.rule_labeler import RuleLabeler
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.report.results import read_results_table
+from labelcurve.study.preparation import Current, read_study
+from labelcurve.study.study import Study
+from labelcurve.study.verification_batch import Target, candidate_of, fixed_output, is_own_model
+from labelcurve.verification.output import PROBABILITY
+from labelcurve.verification.planning import Expected, Goal, plan_reads
+
+
+class Assumption(NamedTuple):
+    expected: Expected | None  # None takes the probabilities as calibrated
+    in_words: str
+
+
+def plan_table(
+    study: Study, pool: ReportFile, target: Target, goals: Sequence[Goal], given: Expected | None
+) -> pd.DataFrame:
+    """A row for each goal and label. `reads` is the size of one sample that serves them all."""
+    cost, current = study.settings("forecast", ForecastSettings), read_study(study)
+    stored = fixed_output(study, current.labels, pool, target)
+    subject, aliases = stored.subject, stored.subject.aliases()
+    tested = {} if given else _tested(study, current, target, Findings(subject.findings))
+    assumed = {label: _assumption(given, tested.get(label)) for label in subject.labels}
+    expected = {aliases[label]: each.expected for label, each in assumed.items() if each.expected}
+    for label, alias in aliases.items():
+        if alias not in expected and alias + PROBABILITY not in stored.table:
+            raise UserError(
+                f"The labeler has neither probabilities nor test results for {label}. Say what you "
+                "expect of it with --expect-sensitivity and --expect-precision, or plan for other "
+                "--findings."
+            )
+    rows: list[dict[str, Any]] = []
+    for goal in goals:
+        plans = plan_reads(stored.output, goal, findings=list(aliases.values()), expected=expected)
+        for label, plan in zip(subject.labels, plans, strict=True):
+            rows.append(
+                {"label": label, "measure": goal.measure, "goal": goal.value}
+                | {"expected": plan.expected, "reads": plan.reads}
+                | {"hours": plan.reads and cost.hours(plan.reads)}
+                | {"money": plan.reads and cost.money(plan.reads)}
+                | {"reason": plan.reason, "assumes": assumed[label].in_words}
+            )
+    table = pd.DataFrame(rows).astype({"reads": "Int64", "money": "Int64", "hours": float})
+    return table.assign(
+        labeler=subject.labeler, labeler_id=subject.labeler_id, n_reports=len(stored.table)
+    )
+
+
+def _assumption(given: Expected | None, counts: Sequence[int] | None) -> Assumption:
+    if given:
+        rates = f"sensitivity {given.sensitivity:g} and precision {given.precision:g}"
+        return Assumption(given, f"{rates}, as given")
+    if not counts or not counts[0] + counts[2]:
+        return Assumption(None, "that the probabilities are calibrated, which is often optimistic")
+    tp, fp, fn = counts
+    # Half an error and half a success are added, so that 11 of 11 does not plan for perfection.
+    sensitivity, precision = (tp + 0.5) / (tp + fn + 1), (tp + 0.5) / (tp + fp + 1)
+    return Assumption(
+        Expected(sensitivity, precision),
+        f"sensitivity {sensitivity:.2f} ({tp} of {tp + fn} in the test set) and "
+        f"precision {precision:.2f} ({tp} of {tp + fp})",
+    )
+
+
+def _tested(
+    study: Study, current: Current, target: Target, findings: Findings
+) -> dict[str, list[int]]:
+    """True positives, false positives and false negatives on the study's test reports.
+
+    Another study's model may have trained on them, and another program's file may lack them.
+    """
+    if is_own_model(study, target):
+        final = read_results_table(study / layout.METRICS / "final.csv")
+        if "tp" not in final:  # written by an earlier release
+            return {}
+        totals = final.groupby("label")[["tp", "fp", "fn"]].sum().astype(int)
+        return dict(zip(totals.index, totals.to_numpy().tolist(), strict=True))
+    labeler, tested = candidate_of(study, target).source, current.dataset.tested
+    if not isinstance(labeler, RuleLabeler) or not len(tested):
+        return {}
+    counts = {}
+    for label, decisions in apply_labeler(labeler, tested.reports, findings).items():
+        column = tested.label_names.index(str(label))
+        truth = tested.labels[:, column]
+        flags = np.isin(decisions, (PRESENT, UNCERTAIN)) & tested.mask[:, column]
+        counts[str(label)] = [int(c.sum()) for c in (flags & truth, flags & ~truth, ~flags & truth)]
+    return counts

@@ -1,0 +1,60 @@
+"""What the `verify` command does in a study."""
+
+import json
+import sys
+from collections.abc import Sequence
+
+import pandas as pd
+
+from labelcurve import layout
+from labelcurve.corpus.names import label_name
+from labelcurve.errors import UserError
+from labelcurve.forecast.settings import ForecastSettings
+from labelcurve.report.verification import samples_of
+from labelcurve.report.verification_figure import group_figure
+from labelcurve.report.verification_text import estimates_text, plan_text
+from labelcurve.storage import atomic_file
+from labelcurve.study.ignored import refresh_gitignore
+from labelcurve.study.labelling import pool_file
+from labelcurve.study.study import Study
+from labelcurve.study.verification_batch import Target
+from labelcurve.study.verification_plan import plan_table
+from labelcurve.study.verification_results import verification_table
+from labelcurve.verification.planning import Expected, Goal
+
+DEFAULT_GOALS = (Goal("prevalence", 0.02), Goal("sensitivity", 0.9))
+
+
+def estimates_output(study: Study, by: str | None, as_json: bool) -> str:
+    table, notes = verification_table(study, by)
+    if table.empty:
+        none = "There is no verification sample. Draw one with `labelcurve next --for verify`."
+        raise UserError("\n".join(notes) or none)
+    parts = []
+    for sample in samples_of(table):
+        parts.append(estimates_text(sample))
+        if by is not None:
+            refresh_gitignore(study)
+            plot = layout.PLOTS / f"verification-{sample.number}-by-{label_name(by)[:60]}.png"
+            with atomic_file(study / plot) as partial:
+                partial.write_bytes(group_figure(sample))
+            notes.append(f"Wrote {plot}.")
+    if as_json:
+        sys.stderr.writelines(f"{note}\n" for note in notes)
+        return _as_json(table)
+    return "\n\n".join([*parts, *notes])
+
+
+def plan_output(
+    study: Study, target: Target, goals: Sequence[Goal], expected: Expected | None, as_json: bool
+) -> str:
+    if not study.value("pool"):
+        raise UserError("A plan is for the study's `pool`. Name your archive there in params.yaml.")
+    plan = plan_table(study, pool_file(study, None), target, goals or DEFAULT_GOALS, expected)
+    cost = study.settings("forecast", ForecastSettings)
+    return _as_json(plan) if as_json else plan_text(plan, cost.minutes_per_report, cost.hourly_rate)
+
+
+def _as_json(table: pd.DataFrame) -> str:
+    """Through pandas, which writes NaN as null."""
+    return json.dumps(json.loads(table.to_json(orient="records")), indent=2, ensure_ascii=False)
