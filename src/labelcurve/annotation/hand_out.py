@@ -79,7 +79,8 @@ def write_batch(ledger: Ledger, labels: Labels, batch: Batch, output: Path) -> l
     drawn = sum(report.chosen == "random" for report in reports)
     lines = [
         f"Wrote {output}: batch {batch.number} ({batch.purpose}), {counted(len(reports), 'report')}"
-        + f", {len(reports) - drawn} picked and {drawn} drawn at random" * (not (given or batch.sample))
+        + f", {len(reports) - drawn} picked and {drawn} drawn at random"
+        * (not (given or batch.sample))
         + ". It holds patient text."
     ]
     try:

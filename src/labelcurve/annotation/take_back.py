@@ -70,7 +70,9 @@ def add_labels(
         lines.append("The test set has changed, so the next run trains the whole grid again.")
         if {key for batch in testing for key in batch.reports} - {key for key, _ in after[None]}:
             lines.append("Have a test batch labelled whole: without its hard reports it flatters.")
-    closing = f"Run `labelcurve {'run' if None in after else 'verify'}`, and commit {layout.LEDGER}/."
+    closing = (
+        f"Run `labelcurve {'run' if None in after else 'verify'}`, and commit {layout.LEDGER}/."
+    )
     return [*lines, closing if new else "Nothing changed."]
 
 

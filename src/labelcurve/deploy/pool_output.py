@@ -47,7 +47,11 @@ class Candidate:
     @classmethod
     def load(cls, model: str) -> Self:
         path = Path(model)
-        if model not in BUILT_IN and path.is_file() and path.suffix.lower() not in (".yaml", ".yml"):
+        if (
+            model not in BUILT_IN
+            and path.is_file()
+            and path.suffix.lower() not in (".yaml", ".yml")
+        ):
             return cls("output file", short_hash([file_digest(path)]), path)
         loaded = load_labeler(model, False, None)
         labeler = loaded.labeler

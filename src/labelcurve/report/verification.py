@@ -142,7 +142,15 @@ class Verified:
             "The reports read",
             "Flagged reports were drawn more often, so ratios of these counts are not estimates. "
             "Unsure includes ties between readers.",
-            ["Finding", "True flags", "False flags", "Missed", "True negatives", "Unsure", "Skipped"],
+            [
+                "Finding",
+                "True flags",
+                "False flags",
+                "Missed",
+                "True negatives",
+                "Unsure",
+                "Skipped",
+            ],
             rows,
         )
 

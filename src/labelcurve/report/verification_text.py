@@ -36,7 +36,9 @@ def plan_text(plan: pd.DataFrame, minutes: float, rate: float) -> str:
         reasons = rows.loc[rows["reason"] != "", ["label", "reason"]].to_numpy()
         parts[-1] += "".join(f"\n{label_title(n)} is out of reach. {why}" for n, why in reasons)
     assumed = plan[["label", "assumes"]].drop_duplicates().to_numpy()
-    parts.append("\n  ".join(["The plan assumes:", *(f"{label_title(n)}: {a}" for n, a in assumed)]))
+    parts.append(
+        "\n  ".join(["The plan assumes:", *(f"{label_title(n)}: {a}" for n, a in assumed)])
+    )
     closing = (
         f"A read takes {minutes:g} minutes, at {rate:,g} an hour. The reads are totals for one "
         "sample that serves all these findings; naming fewer with --findings takes fewer."

@@ -66,7 +66,9 @@ def hand_out_sample(
     ]
     if len(reports) < count:
         lines.append(f"That is fewer than {count}: the sample now holds the whole pool.")
-    if lacking := [name for name in target.findings or labels.findings if label_name(name) not in asked]:
+    if lacking := [
+        name for name in target.findings or labels.findings if label_name(name) not in asked
+    ]:
         lines += [f"The labeler does not give {listed(lacking)}."] * (not target.top_up)
     if earlier:
         lines.append(

@@ -40,7 +40,10 @@ def verification_table(study: Study, by: str | None) -> tuple[pd.DataFrame, list
     batches, recorded = Ledger(study.root).read()
     tables, notes = [], []
     for name, draws in reversed(samples_in(batches).items()):
-        title, given = f"The sample of batch {draws[0].number}", answers_for(name, batches, recorded)
+        title, given = (
+            f"The sample of batch {draws[0].number}",
+            answers_for(name, batches, recorded),
+        )
         if not given:
             notes.append(f"{title} has no answers yet. Add them with `labelcurve add`.")
             continue
