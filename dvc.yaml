@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 04039faafcd2a51a
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: aa041334621ffbf5
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -7,7 +7,7 @@ stages:
     cmd: python src/run_stage.py plan
     deps: [src/labelcurve]
     params: [fetch, sources, pool, sections, split, sample, grid, models, rules, evaluate,
-      forecast, final, simulate, report, share_text]
+      forecast, final, verify, simulate, report, share_text]
     outs: [data/plan]
 
   fetch:
@@ -139,13 +139,36 @@ stages:
       - data/disputed.csv: {push: false}
       - metrics/final.csv: {cache: false}
 
+  verify:
+    cmd: python src/run_stage.py verify
+    deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
+      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
+      src/labelcurve/corpus, src/labelcurve/deploy/loading.py,
+      src/labelcurve/deploy/model_folder.py, src/labelcurve/deploy/pool_output.py,
+      src/labelcurve/labelers, src/labelcurve/readers, src/labelcurve/scoring,
+      src/labelcurve/stages/verify.py, src/labelcurve/study/frozen_split.py,
+      src/labelcurve/study/preparation.py, src/labelcurve/study/verification_results.py,
+      src/labelcurve/verification/answers.py, src/labelcurve/verification/columns.py,
+      src/labelcurve/verification/estimates.py, src/labelcurve/verification/groups.py,
+      src/labelcurve/verification/measures.py, src/labelcurve/verification/output.py,
+      src/labelcurve/verification/output_file.py,
+      src/labelcurve/verification/pool_columns.py, src/labelcurve/verification/sample.py,
+      src/labelcurve/verification/settings.py, src/labelcurve/verification/stored.py,
+      src/labelcurve/verification/strata.py, src/labelcurve/verification/totals.py,
+      data/plan/runtime.json, inputs, ledger, data/final]
+    params: [verify, pool]
+    outs:
+      - metrics/verification.csv: {cache: false}
+
   report:
     cmd: python src/run_stage.py report
     deps: [src/labelcurve/corpus/counts.py, src/labelcurve/forecast, src/labelcurve/report,
       src/labelcurve/scoring, src/labelcurve/stages/report.py,
-      src/labelcurve/study/outline.py, data/plan/runtime.json, data/tables, metrics]
+      src/labelcurve/study/outline.py, src/labelcurve/verification/groups.py,
+      src/labelcurve/verification/measures.py, src/labelcurve/verification/totals.py,
+      data/plan/runtime.json, data/tables, metrics]
     params: [sources, pool, sections, split, sample, grid, models, rules, evaluate, forecast,
-      final, simulate, report]
+      final, verify, simulate, report]
     outs:
       - report
       - plots/learning-curve.png: {cache: false}

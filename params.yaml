@@ -106,6 +106,9 @@ final:
   recall: null  # set thresholds for this recall or this precision; with neither, for the best F1
   precision: null
 
+verify:
+  by: null  # a column of the pool, such as year or site, to divide the verification's results by
+
 simulate:
   enabled: false  # also plot picking reports against random order
 

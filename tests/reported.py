@@ -10,6 +10,7 @@ import pandas as pd
 RECOMMENDATION = "Label about 1,000 more reports. Doubling should gain 0.020."
 WARNING = "Left out 2 rows without text (rows 7731, 7790)."
 SIZES = {"n00050": 50, "n00200": 200, "p100": 1000}
+RATES = (0.83, 0.96, 0.78, 0.93, 0.99, 0.98, 1, 87, 9, 13, 891)
 NO_POSITIVES = "never_seen"  # a label of this name has no score
 
 
@@ -116,11 +117,13 @@ def write_tables(
     )
     write(
         "final",
-        "test_set model label threshold supported precision recall f1 brier calibration_error",
+        "test_set model label threshold supported precision recall f1 brier calibration_error "
+        "precision_low precision_high recall_low recall_high specificity specificity_low "
+        "specificity_high tp fp fn tn",
         [
-            [test_set, models[0], label, 0.5, False, *[None] * 5]
+            [test_set, models[0], label, 0.5, False, *[None] * 16]
             if label == NO_POSITIVES
-            else [test_set, models[0], label, 0.42, True, 0.91, 0.87, 0.89, 0.021, 0.013]
+            else [test_set, models[0], label, 0.42, True, 0.91, 0.87, 0.89, 0.021, 0.013, *RATES]
             for test_set, label in product(test_sets, labels)
         ],
     )

@@ -5,6 +5,11 @@ import typer
 
 from labelcurve.cli import options
 
+NO_PREVALENCE = (
+    "The share of flagged reports is not a prevalence, because a labeler both misses findings and "
+    "flags false ones. To estimate it, run `labelcurve next --for verify` in a study."
+)
+
 
 def label(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The reports.")],
@@ -18,6 +23,10 @@ def label(
     parser: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Apply the rules on this spaCy model's parse."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMNS", help="Columns to copy to the output, with commas between."),
     ] = None,
     text: options.Text = None,
     id: options.Id = None,
@@ -34,5 +43,6 @@ def label(
         ReportFile, file, text=text, id=id, patient=patient, line=line, format=format
     )
     protect_study_inputs(output, file, Path(model))
-    count = label_reports(reports, model, output, explain, parser)
+    count = label_reports(reports, model, output, explain, parser, options.names_in(keep))
     typer.echo(f"Wrote {count:,} labelled reports to {output}.")
+    typer.echo(NO_PREVALENCE, err=True)

@@ -15,7 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, and so report text
     rich_markup_mode=None,
 )
-for module in str.split("check init next_batch add run forecast label chexpert compare profile"):
+COMMANDS = "check init next_batch add run forecast label verify chexpert compare profile"
+for module in COMMANDS.split():
     command = getattr(import_module(f"labelcurve.cli.{module}"), module)
     app.command(module.removesuffix("_batch"))(command)
 

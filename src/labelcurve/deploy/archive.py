@@ -20,6 +20,7 @@ from rich.progress import Progress, TextColumn, TimeElapsedColumn
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted
 from labelcurve.corpus.csv_cells import as_text
+from labelcurve.corpus.names import label_name
 from labelcurve.deploy.loading import Loaded, load_labeler
 from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.deploy.resumable import resumable_csv
@@ -28,6 +29,7 @@ from labelcurve.labelers.labeler import UNMENTIONED, Labeler
 from labelcurve.parent import end_with
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.tables.files import existing
+from labelcurve.readers.tables.report_table import ReportTable
 from labelcurve.readers.unlabelled import read_reports
 
 BATCHES_WORTH_PROCESSES = 5
@@ -37,9 +39,14 @@ _labeler: Labeler  # in a worker process
 
 
 def label_reports(
-    file: ReportFile, model: str, output: Path, explain: bool = False, parser: str | None = None
+    file: ReportFile,
+    model: str,
+    output: Path,
+    explain: bool = False,
+    parser: str | None = None,
+    keep: Sequence[str] = (),
 ) -> int:
-    """Write `id` and the model's columns for each row of `file`, and return the number of rows."""
+    """Write `id`, the model's columns and those to `keep`, and return the number of rows."""
     source = existing(file.path)
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise UserError(f"The output is a CSV file, so its name must end in .csv (got {output}).")
@@ -48,17 +55,18 @@ def label_reports(
     labeler, files, identity, one_core = load()
     refuse_overwriting(output, files, "the model")
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    batches = _warning_of_empty(read_reports(file), console)
+    header = ["id", *labeler.label_names, *labeler.detail_names]
+    batches = _warning_of_empty(read_reports(file, partial(_add_kept, header, keep)), console)
     first = list(islice(batches, 1))
     for warning in labeler.caveats(first[0] if first else []):
         console.print(f"Warning: {warning}")
     columns = TextColumn("{task.completed:,.0f} reports labelled"), TimeElapsedColumn()
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with resumable_csv(output, _job(file, source, identity)) as table, progress:
+    with resumable_csv(output, _job(file, source, f"{identity} {header}")) as table, progress:
         if table.rows:
             console.print(f"Resuming after {table.rows - 1:,} reports.")
         else:
-            table.append([["id", *labeler.label_names, *labeler.detail_names]])
+            table.append([list(map(as_text, header))])
         task = progress.add_task("", total=None, completed=table.rows - 1)
         left = _skip(chain(first, batches), table.rows - 1)
         for rows in _labelled(left, labeler, load, cpu_count() if one_core else 1):
@@ -67,6 +75,16 @@ def label_reports(
             if not console.is_terminal and (table.rows - 1) % REPORT_EVERY < len(rows):
                 console.print(f"{table.rows - 1:,} reports labelled")
     return table.rows - 1
+
+
+def _add_kept(header: list[str], names: Sequence[str], layout: ReportTable) -> list[int]:
+    """The places of the columns to keep. Their names, as the file spells them, join `header`."""
+    kept = list(dict.fromkeys(map(layout.table.column, names)))
+    for name in (layout.table.columns[at] for at in kept):
+        if label_name(name) in map(label_name, header):
+            raise UserError(f"The output already has a column {name}, so it cannot be kept.")
+        header.append(name)
+    return kept
 
 
 def _warning_of_empty(batches: Iterator[list[Report]], console: Console) -> Iterator[list[Report]]:
@@ -97,7 +115,10 @@ def _rows(labeler: Labeler, reports: Sequence[Report]) -> list[list[object]]:
     output = labeler.apply(reports)
     cells = np.where(output.decisions == UNMENTIONED, "", output.decisions.astype(str)).tolist()
     rows = zip(reports, cells, output.details, strict=True)
-    return [[as_text(report.id), *row, *map(as_text, details)] for report, row, details in rows]
+    return [
+        [as_text(report.id), *row, *map(as_text, [*details, *(cell for _, cell in report.columns)])]
+        for report, row, details in rows
+    ]
 
 
 def _labelled(

@@ -1,5 +1,7 @@
 """The deployed model's scores at its thresholds, and the labels that it disputes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -8,11 +10,16 @@ from labelcurve.corpus.csv_cells import as_text
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.experiments.held_out import HeldOut
 from labelcurve.scoring.calibration import calibrated
+from labelcurve.scoring.rates import rates_with_intervals
 from labelcurve.scoring.tables import Row, table
 from labelcurve.scoring.thresholds import Goal, decision_scores
 
 MOST_DISPUTED = 200
-HEADER = "test_set model label threshold supported precision recall f1 brier calibration_error"
+HEADER = (
+    "test_set model label threshold supported precision recall f1 brier calibration_error "
+    "precision_low precision_high recall_low recall_high specificity specificity_low "
+    "specificity_high tp fp fn tn"
+)
 
 
 class FinalSettings(Goal):
@@ -32,14 +39,22 @@ def final_table(
         probabilities[seen], decisions[seen] = (each[rows] for each in held_out.judged_apart(goal))
     table_rows: list[Row] = []
     sources = np.array([report.source for report in tested.reports])
+    patients = np.broadcast_to(pd.factorize(np.array(tested.patients))[0], tested.mask.T.shape).T
+
+    def scored(cells: Any, supported: bool) -> Row:
+        labels, flags = tested.labels[cells], decisions[cells]
+        precision, recall, *_ = scores = decision_scores(labels, flags, probabilities[cells])
+        missed = precision < (goal.precision or 0) or recall < (goal.recall or 0)
+        intervals = rates_with_intervals(labels, flags, patients[cells])
+        return supported and not missed, *scores, *intervals
+
     for source in dict.fromkeys(sources.tolist()):
-        known = tested.mask & (sources == source)[:, None]
+        known, all_supported = tested.mask & (sources == source)[:, None], True
         for column, cut in enumerate(model.thresholds):
-            cells, label = (known[:, column], column), model.label_names[column]
-            scores = decision_scores(tested.labels[cells], decisions[cells], probabilities[cells])
-            table_rows.append((source, model.name, label, cut.value, not cut.warning, *scores))
-        scores = decision_scores(tested.labels[known], decisions[known], probabilities[known])
-        table_rows.append((source, model.name, "micro", np.nan, not model.warnings, *scores))
+            scores = scored((known[:, column], column), not cut.warning)
+            all_supported &= scores[0]
+            table_rows.append((source, model.name, model.label_names[column], cut.value, *scores))
+        table_rows.append((source, model.name, "micro", np.nan, *scored(known, all_supported)))
     return table(table_rows, HEADER)
 
 

@@ -11,6 +11,7 @@ from labelcurve.corpus.sample import SampleSettings
 from labelcurve.forecast.results import StudyForecast
 from labelcurve.report.formatting import count
 from labelcurve.report.results import Results, where
+from labelcurve.report.verification import methods_text
 from labelcurve.scoring.bootstrap import EvaluateSettings
 
 # A model's public name, such as `owner/model`, has at most one slash and is no data file.
@@ -37,6 +38,7 @@ def methods(results: Results, setup: Setup) -> list[tuple[str, str]]:
         ("Scores", _scores(results, setup)),
         ("Forecast", _forecast(results.forecast)),
         *([("Labelling rounds", _rounds(results))] if len(results.later_rounds) else []),
+        *([("Verification", methods_text(results.verified))] if results.verified else []),
         ("Software", _software(results, setup)),
     ]
 

@@ -15,6 +15,7 @@ from labelcurve.report.canvas import series_style, size_colours
 from labelcurve.report.formatting import count, label_title, number, size_title
 from labelcurve.report.methods import Setup, methods
 from labelcurve.report.results import Results
+from labelcurve.report.verification_figure import group_figure
 from labelcurve.scoring.estimate import AVERAGES
 
 ASSETS = Path(__file__).with_name("assets")
@@ -43,6 +44,7 @@ def render_page(results: Results, setup: Setup) -> str:
         forecasted=dict.fromkeys((each.test_set, each.model) for each in results.forecast.curves),
         labels=labels,
         methods=methods(results, setup),
+        group_plot=lambda sample: base64.b64encode(group_figure(sample)).decode(),
         chart_data=_chart_data(results, labels),
         style=style,
         script=script,

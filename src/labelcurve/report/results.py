@@ -10,6 +10,7 @@ import pandas as pd
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.forecast.results import StudyForecast
+from labelcurve.report.verification import Verified, read_verification
 from labelcurve.scoring.precision import Numbers
 from labelcurve.storage import read_json, reading_stage_output
 
@@ -56,6 +57,7 @@ class Results:
     final: pd.DataFrame
     pr: pd.DataFrame
     picking: pd.DataFrame | None
+    verified: Sequence[Verified] = ()
 
     @classmethod
     def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
@@ -72,6 +74,7 @@ class Results:
             scores=scores.sort_values("n_labelled", kind="stable"),
             pr=read_results_table(study / PR_POINTS),
             picking=read_results_table(picking) if simulated and picking.exists() else None,
+            verified=read_verification(metrics / "verification.csv"),
             **{name: read_results_table(metrics / f"{name}.csv") for name in names},
         )
 

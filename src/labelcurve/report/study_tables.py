@@ -28,7 +28,7 @@ def all_tables(results: Results, beside_paper: bool) -> list[TextTable]:
             tables.append(at_equal_counts(results, test_set))
         per_test_set = (labeler_scores, passing_labelers, hedging, rounds)
         tables += [make(results, test_set) for make in per_test_set]
-    return tables
+    return tables + [table for sample in results.verified for table in sample.titled_tables()]
 
 
 def sources(results: Results) -> TextTable:
@@ -192,18 +192,31 @@ def deployed(results: Results, test_set: str) -> TextTable:
     rows = [
         [
             label_title(row.label) + (" †" if row.label in weak else ""),
-            *(number(value, ".2f") for value in (row.threshold, row.precision, row.recall, row.f1)),
+            number(row.threshold, ".2f"),
+            _rate(row.precision, row.precision_low, row.precision_high, row.tp, row.fp),
+            _rate(row.recall, row.recall_low, row.recall_high, row.tp, row.fn),
+            _rate(row.specificity, row.specificity_low, row.specificity_high, row.tn, row.fp),
+            number(row.f1, ".2f"),
             *map(number, (row.calibration_error, row.brier)),
         ]
         for row in rows_of(final)
     ]
-    note = "Calibration error is how far the stated probabilities lie from what happens; "
+    note = "In brackets are 95% intervals and counts. Specificity is the share of reports without "
+    note += "the finding that are not flagged. "
+    note += "Calibration error is how far the stated probabilities lie from what happens; "
     note += "the Brier score is their mean squared error. For both, 0 is best."
+    rates = ["Precision", "Recall", "Specificity"]
     if weak:
         note += " † Too few positives to trust this threshold, or its stated goal was missed."
     return TextTable(
         f"The {' and '.join(final['model'].unique())} model, tested on {test_set}",
         note,
-        ["Finding", "Threshold", "Precision", "Recall", "F1", "Calibration error", "Brier score"],
+        ["Finding", "Threshold", *rates, "F1", "Calibration error", "Brier score"],
         rows,
     )
+
+
+def _rate(rate: float, low: float, high: float, right: float, wrong: float) -> str:
+    if math.isnan(rate):
+        return UNDEFINED
+    return f"{rate:.2f} ({low:.2f} to {high:.2f}; {count(right)} of {count(right + wrong)})"

@@ -1,7 +1,7 @@
 """Verification's estimates and plans in words, for the terminal and the results page."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -102,6 +102,11 @@ class Verified:
         ]
         return [table for table in tables if table.rows]
 
+    def titled_tables(self) -> list[TextTable]:
+        """For a file in which the tables of several samples stand together."""
+        tables = [*self.tables(), self.by_group()]
+        return [replace(each, title=f"{self.title}: {each.title.lower()}") for each in tables]
+
     def by_group(self) -> TextTable:
         note = f"Groups of under {SMALLEST_GROUP} reports or patients are merged into other."
         return self._estimates("By group", self.grouped, note, "group")
@@ -177,7 +182,7 @@ def _ranges(rows: pd.DataFrame) -> list[str]:
     return [f"{number(low)} to {number(high)}" for low, high in ends]
 
 
-def methods_text(samples: list[Verified]) -> str:
+def methods_text(samples: Sequence[Verified]) -> str:
     described = listed(
         f"the {first.labeler} {first.labeler_id} on {counted(first.n_reports, 'report')}, with up "
         f"to {counted(int(each.whole['n_read'].max()), 'read')} a finding"

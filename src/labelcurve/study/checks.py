@@ -19,12 +19,14 @@ from labelcurve.study.openi_archive import FetchSettings
 from labelcurve.study.outline import check_outline
 from labelcurve.study.preparation import findings_of, pool_of, sources_of
 from labelcurve.study.study import Study
+from labelcurve.verification.settings import VerifySettings
 
 BLOCKS: dict[str, type] = {
     "fetch": FetchSettings,
     "sections": SectionSettings,
     "split": SplitSettings,
     "evaluate": EvaluateSettings,
+    "verify": VerifySettings,
     "simulate": SimulateSettings,
     "report": ReportSettings,
 }

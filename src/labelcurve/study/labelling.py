@@ -1,6 +1,6 @@
 """`next` and `add` for a study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from labelcurve import layout
@@ -54,7 +54,7 @@ class Request:
     output: Path
     purpose: Purpose = "train"
     random_share: float = RANDOM_SHARE
-    target: Target = Target()  # of a verification
+    target: Target = field(default_factory=Target)  # of a verification
 
 
 def pool_file(study: Study, path: Path | None) -> ReportFile:

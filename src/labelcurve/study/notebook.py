@@ -70,6 +70,7 @@ def label_file(
     model: str | Path = "rules",
     explain: bool = False,
     parser: str | None = None,
+    keep: Sequence[str] = (),
     **columns: str,
 ) -> int:
     """Do what `labelcurve label` does, and return the number of reports.
@@ -78,7 +79,8 @@ def label_file(
     """
     reports = parse_settings(ReportFile, {**columns, "path": file}, "label_file")
     protect_study_inputs(Path(output), reports.path, Path(model))
-    return label_reports(reports, str(model), Path(output), explain, parser)
+    kept = [keep] if isinstance(keep, str) else keep
+    return label_reports(reports, str(model), Path(output), explain, parser, kept)
 
 
 def load_model(folder: str | Path) -> DeployedModel:

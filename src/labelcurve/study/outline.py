@@ -14,7 +14,7 @@ from labelcurve.study.study import Study
 
 KEYS = (
     *("fetch", "sources", "pool", "sections", "split", "sample", "grid", "models", "rules"),
-    *("evaluate", "forecast", "final", "simulate", "report", "share_text", "device"),
+    *("evaluate", "forecast", "final", "verify", "simulate", "report", "share_text", "device"),
 )
 
 

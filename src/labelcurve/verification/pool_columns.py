@@ -65,7 +65,7 @@ def group_names(column: pd.Series, patients: pd.Series, by: str) -> pd.Series:
     if rare.mean() > 0.5 or len(kept) > MOST_GROUPS:
         raise UserError(
             f"The column {by} has too many different values to group by. It may have up to "
-            f"{MOST_GROUPS}, and most reports must be in groups of {SMALLEST_GROUP} patients or more."
+            f"{MOST_GROUPS}, with most reports in groups of {SMALLEST_GROUP} patients or more."
         )
     if any(len(name) > LONGEST_NAME or _is_sentence(name) for name in kept):
         raise UserError(f"The column {by} seems to hold report text, which may not name a group.")
