@@ -51,6 +51,7 @@ def hand_out(
     asked: Sequence[str] | None = None,
 ) -> list[str]:
     """The file appears last: one that the ledger does not know could be filled but never added."""
+    check_output(output, ledger)  # again: picking may have taken minutes
     folders = (ledger.folder, ledger.root / layout.BATCH_TEXTS)
     before = {file for folder in folders for file in folder.glob("batch-*")}
     try:
@@ -79,7 +80,7 @@ def write_batch(ledger: Ledger, labels: Labels, batch: Batch, output: Path) -> l
         answers = _answers(ledger, labels, batch.sample)
         given = [answers_given(answers, findings, each) for each in reports]
     handout, ending = Handout(batch, reports, findings, given), output.suffix.lower()
-    check_output(output, ledger)  # again: picking may have taken minutes
+    check_output(output, ledger)
     drawn = sum(report.chosen == "random" for report in reports)
     chosen = f", {len(reports) - drawn} picked and {drawn} drawn at random"
     lines = [
