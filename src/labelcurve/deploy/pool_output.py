@@ -118,12 +118,18 @@ def describe(batch: Sequence[Report]) -> pd.DataFrame:
 
 def apply_labeler(labeler: Labeler, reports: Sequence[Report], findings: Findings) -> pd.DataFrame:
     """Its decisions under the findings' columns and, for a model, its probabilities."""
-    output, columns = labeler.apply(reports), dict[str, np.ndarray]()
-    for label, parts in columns_for(list(labeler.label_names), findings, "The labeler").items():
-        strength = (output.decisions[:, parts, None] == _WEAKEST_FIRST).argmax(-1).max(1)
+    own: Sequence[str]
+    if isinstance(labeler, DeployedModel):
+        *_, cells, scores = labeler.decide(report.raw for report in reports)
+        own, decisions = labeler.findings.columns, cells.astype(np.int8)
+    else:
+        own, decisions, scores = labeler.label_names, labeler.apply(reports).decisions, None
+    columns = {}
+    for label, parts in columns_for(own, findings, "The labeler").items():
+        strength = (decisions[:, parts, None] == _WEAKEST_FIRST).argmax(-1).max(1)
         columns[label] = _WEAKEST_FIRST[strength]
-        if isinstance(labeler, DeployedModel):
-            columns[label + PROBABILITY] = output.scores[:, parts].max(1)
+        if scores is not None:
+            columns[label + PROBABILITY] = scores[:, parts].max(1).clip(0, 1)
     return pd.DataFrame(columns)
 
 

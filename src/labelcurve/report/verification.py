@@ -108,7 +108,10 @@ class Verified:
         return [replace(each, title=f"{self.title}: {each.title.lower()}") for each in tables]
 
     def by_group(self) -> TextTable:
-        note = f"Groups of under {SMALLEST_GROUP} reports or patients are merged into other."
+        note = (
+            f"Groups of under {SMALLEST_GROUP} reports or patients are merged into other. If that "
+            "is still too small, it takes the next smallest group too."
+        )
         return self._estimates("By group", self.grouped, note, "group")
 
     def worse(self) -> list[str]:

@@ -10,7 +10,7 @@ from labelcurve.report.formatting import UNDEFINED, count, label_title, number
 from labelcurve.report.table import TextTable
 from labelcurve.report.verification import Verified
 
-WIDTH = 100
+WIDTH, TABLE_WIDTH = 100, 120
 GOALS = {
     "prevalence": "Reads for a margin of \N{PLUS-MINUS SIGN}{:g} on the prevalence",
     "sensitivity": "Reads for an 80% chance of showing a sensitivity above {:g}",
@@ -81,7 +81,7 @@ def _lines(table: TextTable) -> Iterator[str]:
     names = list(range(table.name_columns))
     blocks = [[*names]]
     for at in range(len(names), len(widths)):
-        if blocks[-1] != names and sum(widths[each] for each in [*blocks[-1], at]) > WIDTH:
+        if blocks[-1] != names and sum(widths[each] for each in [*blocks[-1], at]) > TABLE_WIDTH:
             blocks.append([*names])
         blocks[-1].append(at)
     for block in blocks:

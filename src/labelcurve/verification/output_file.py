@@ -37,11 +37,12 @@ def read_output_file(path: Path, pool: Sequence[Report], findings: Findings) -> 
         if finding.choices and (at := table.find(name)) is not None:
             chosen = np.array(_choices(joined, at, finding, faults), dtype=np.int8)
             columns |= dict(zip(finding.columns(name), chosen.T, strict=True))
+            columns |= _choice_probabilities(joined, name, finding, faults)
     with suppress(*[UserError] * bool(columns)):
         for label, parts in columns_for(table.columns, findings, str(path)).items():
             own = zip(*(_decisions(joined, at, faults) for at in parts), strict=True)
             columns[label] = [strongest(cells, range(len(parts))) for cells in own]
-    for label in list(columns):
+    for label in [label for label in columns if label in findings]:
         if (at := table.find(label + PROBABILITY)) is not None:
             columns[label + PROBABILITY] = _probabilities(joined, at, faults)
     faults.raise_any()
@@ -69,6 +70,19 @@ def _choices(joined: SecondFile, at: int, finding: Finding, faults: Faults) -> l
             faults.add(f"{place}: write one of {', '.join(finding.choices)}, or nothing.")
         cells.append(nothing if choice is None else finding.cells(choice))
     return cells
+
+
+def _choice_probabilities(
+    joined: SecondFile, name: str, finding: Finding, faults: Faults
+) -> dict[str, Sequence[float]]:
+    """Those of its yes/no columns, if the file has one for each choice."""
+    places = [joined.table.find(each) for each in Findings({name: finding}).probability_names]
+    shares = [_probabilities(joined, at, faults) for at in places if at is not None]
+    if len(shares) < len(places):
+        return {}
+    sums = np.array(list(map(finding.cells, finding.choices))).T @ np.array(shares)
+    names = (column + PROBABILITY for column in finding.columns(name))
+    return dict(zip(names, sums.clip(0, 1), strict=True))
 
 
 def _probabilities(joined: SecondFile, at: int, faults: Faults) -> list[float]:
