@@ -99,3 +99,18 @@ def test_a_stored_study_keeps_its_test_set_labels_models_and_open_batch(command,
     assert len(Corpus.load(study / layout.ADDED)) == 16
     assert pd.read_csv(study / "metrics/rounds.csv")["round"].max() == 2
     assert "up to date" in study("dvc", "status")
+
+
+def test_a_stored_study_is_verified_and_its_page_says_so(tmp_path):
+    shutil.unpack_archive(FIXTURES / "study-1-batches.zip", tmp_path)
+    study = Terminal(tmp_path)
+    study("git", "init")
+    study.commit()
+    study("labelcurve", "next", "--for", "verify", "-n", 40, "-o", "sample.xlsx")
+    sheet = answered(sheet_rows(study / "sample.xlsx"), invented_rows(60, seed=1))
+    study("labelcurve", "add", write_sheet(study / "sample.xlsx", sheet))
+    study("labelcurve", "run", "--jobs", "1")
+    assert set(pd.read_csv(study / "metrics/verification.csv")["n_read"]) == {40}
+    page = (study / "report/index.html").read_text(encoding="utf-8")
+    assert "Prevalence and accuracy" in page and "Verification covered the guided model" in page
+    assert "verification.csv" in study("git", "status", "--porcelain", "metrics")

@@ -91,6 +91,20 @@ def test_labels_that_follow_from_nothing_score_as_chance_under_cross_validation(
     assert scores.loc["micro", "precision"] == pytest.approx(0.3, abs=0.05)
 
 
+def test_a_threshold_whose_tested_recall_misses_its_goal_is_not_supported(tmp_path, monkeypatch):
+    split, labels = run_final(tmp_path, CORPUS, folds=1), CORPUS.labels.copy()
+    labels[split.tested, 0] = True  # positives that the model cannot find
+    monkeypatch.chdir(tmp_path)
+    layout.PARAMS.write_text("models: {linear: {}}\nfinal: {model: linear, recall: 0.8}\n")
+    replace(CORPUS, labels=labels).save(layout.CORPUS)
+    final.main(Study.open())
+    scores = pd.read_csv("metrics/final.csv", index_col="label")
+    assert not labelcurve.load_model(layout.FINAL).thresholds[0].warning
+    assert scores.loc["pleural_effusion", "recall_high"] < 0.8
+    assert not scores.loc[["pleural_effusion", "micro"], "supported"].any()
+    assert scores.loc["pneumothorax", "supported"]
+
+
 def test_a_test_patient_reaches_the_model_neither_labelled_nor_unlabelled():
     split = split_corpus(CORPUS, {"clinic": 0.5}, SplitSettings())
     more = invented_corpus(600)

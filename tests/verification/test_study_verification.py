@@ -14,6 +14,7 @@ import labelcurve
 from labelcurve import layout
 from labelcurve.cli.main import app
 from labelcurve.errors import UserError
+from labelcurve.report.verification import read_verification
 from labelcurve.stages import crossfit, final, prepare, verify
 from labelcurve.study.study import Study
 
@@ -178,6 +179,8 @@ def test_groups_show_where_the_labeler_fails_and_name_no_patient():
     # "tiny" has 18 reports, but only 9 patients.
     groups = pd.read_csv("metrics/verification.csv")["group"]
     assert set(groups) == {"all", "north", "south", "'=west", "other"}
+    [shown] = read_verification(Path("metrics/verification.csv"))
+    assert [row[1] for row in shown.by_group().rows] == ["=west", "north", "south", "other"]
     for file in [*Path("ledger").iterdir(), Path("metrics/verification.csv")]:
         assert not any(mark in file.read_text() for mark in ("R1-", "P1-", "mm wide"))
 

@@ -42,7 +42,9 @@ def read_verification(path: Path) -> list["Verified"]:
         return []
     with reading_stage_output(path):
         names = dict.fromkeys(("group", "label", "labeler_id"), str)
-        return samples_of(pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""]))
+        table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+        # Without the mark that keeps a spreadsheet from running a name as a formula.
+        return samples_of(table.assign(group=table["group"].str.removeprefix("'")))
 
 
 def samples_of(table: pd.DataFrame) -> list["Verified"]:
