@@ -11,6 +11,7 @@ from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.forecast.origins import counts_machine_labels
 from labelcurve.forecast.results import StudyForecast
+from labelcurve.report.verification import Verified, read_verification
 from labelcurve.scoring.precision import Numbers
 from labelcurve.storage import read_json, reading_stage_output
 
@@ -58,6 +59,7 @@ class Results:
     pr: pd.DataFrame
     picking: pd.DataFrame | None
     agreement: pd.DataFrame | None  # an older dvc.yaml has no stage for it
+    verified: Sequence[Verified]
 
     @classmethod
     def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
@@ -75,6 +77,7 @@ class Results:
             pr=read_results_table(study / PR_POINTS),
             picking=read_results_table(picking) if simulated and picking.exists() else None,
             agreement=read_results_table(agreement, "label") if agreement.exists() else None,
+            verified=read_verification(metrics / "verification.csv"),
             **{name: read_results_table(metrics / f"{name}.csv") for name in names},
         )
 
