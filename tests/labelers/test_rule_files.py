@@ -106,7 +106,7 @@ def test_a_saved_labeler_needs_no_other_file(tmp_path):
         ("\na: " + "[" * 5000, "line 2: a rule set takes no aliases or nested lists"),
         ("\nextends: nothing.yaml", "line 2: there is no rule set nothing.yaml"),
         ("\nextends: mine.yaml", "line 2: mine.yaml leads back to this file"),
-        ("format_version: 2", "line 1: format_version is from a later release"),
+        ("format_version: 3", "line 1: format_version is from a later release"),
         ("labels:\n  \xe9: x".encode("latin-1"), "line 2: not UTF-8"),
         ("#" * (MOST_BYTES + 1), "too large"),
     ],

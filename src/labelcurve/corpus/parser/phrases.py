@@ -1,9 +1,11 @@
 """The phrase language of rule sets, and a matcher whose time is linear in the text's length."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from labelcurve.corpus.parser.spelling import Speller
 from labelcurve.corpus.parser.words import NUMBER, cut, fold, is_word
 
 T = TypeVar("T")
@@ -13,6 +15,7 @@ WORD = "<word>"  # no mark; unlike ANY, it includes the words that no gap spans
 GAP_WORDS = 8
 MOST_SLOTS = 40
 _MOST_REMEMBERED = 50_000
+_REGULAR_EXPRESSION = re.compile(r"[\\\[\]^$*?{}]|\+\)\+|\.\+")
 
 # The choices that a token satisfies, such as {"nodules", "nodul*", "*"}.
 Word = frozenset[str]
@@ -30,6 +33,8 @@ def parse_phrase(phrase: str) -> tuple[Slot, ...]:
         if part == "...":
             slots += [Slot(frozenset({ANY}), True)] * GAP_WORDS
             continue
+        if re.search(r"\([^)]*\|", part):
+            raise ValueError(f"{part!r} looks like a regular expression. Write `a|b`, no brackets")
         optional = len(part) > 1 and part.endswith("?")
         choices = [_tokens_of(choice) for choice in (part[:-1] if optional else part).split("|")]
         if all(len(tokens) == 1 for tokens in choices):
@@ -49,7 +54,7 @@ def _tokens_of(choice: str) -> list[str]:
     if choice == NUMBER:
         return [NUMBER]
     stem = choice.removesuffix("*")
-    if len(choice) > 1 and set(stem) & set("\\[]()^$*+?{}"):
+    if len(choice) > 1 and _REGULAR_EXPRESSION.search(stem):
         raise ValueError(
             f"{choice!r} looks like a regular expression. Phrases are words, with `a|b` for "
             "either, `stem*` for any ending, `word?` for an optional word and `...` for a gap"
@@ -63,7 +68,10 @@ def _tokens_of(choice: str) -> list[str]:
 class Vocabulary(dict[str, Word]):
     """Maps a token to the choices it satisfies, remembering a bounded number of tokens."""
 
-    def __init__(self, choices: Iterable[str], never_skipped: Collection[str]) -> None:
+    def __init__(
+        self, choices: Iterable[str], never_skipped: Collection[str], speller: Speller | None = None
+    ) -> None:
+        self._speller = speller
         self._choices = set(choices) - {ANY}
         self._stem_lengths = {len(c) - 1 for c in self._choices if c.endswith("*")}
         self._never_skipped = never_skipped
@@ -74,6 +82,8 @@ class Vocabulary(dict[str, Word]):
         forms = {folded[:length] + "*" for length in self._stem_lengths}
         forms.update((folded, NUMBER) if folded[:1].isdigit() else (folded,))
         forms &= self._choices
+        if self._speller and not forms:
+            forms.update(self._speller.meant(folded))
         if (is_word(folded) or folded == ":") and forms.isdisjoint(self._never_skipped):
             forms.add(ANY)
         if is_word(folded):

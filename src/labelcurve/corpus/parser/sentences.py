@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from labelcurve.corpus.markup import without_markup
 from labelcurve.corpus.parser.phrases import WORD, Vocabulary, Word, parse_phrase
+from labelcurve.corpus.parser.spelling import Speller
 from labelcurve.corpus.parser.words import NUMBER, cut
 
 _MARKS = frozenset({";", ".", "!", "\n", ":", "?", "¿", ")", "-", ",", NUMBER})
@@ -32,14 +33,19 @@ class Tokens(NamedTuple):
 
 
 class Tokenizer:
-    def __init__(self, lists: Mapping[str, Iterable[str]], choices: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        lists: Mapping[str, Iterable[str]],
+        choices: Iterable[str] = (),
+        speller: Speller | None = None,
+    ) -> None:
         """`lists` has a rule set's `lines` and, if there is one, its `scope`."""
         slots = (chain.from_iterable(map(parse_phrase, lists.get(name, ()))) for name in _LISTS)
         own = [frozenset(c for slot in listed for c in slot.choices) for listed in slots]
         self._abbreviations, never_last, self._never_first, self._refers_back = own[:4]
         describing, gap_stops = own[4:]
         self._never_last, self._describing = never_last | {","}, describing - {NUMBER}
-        self._vocabulary = Vocabulary(_MARKS.union(choices, *own), gap_stops)
+        self._vocabulary = Vocabulary(_MARKS.union(choices, *own), gap_stops, speller)
 
     def read(self, text: str) -> Tokens:
         """Tokens in which a full stop or a line break is left only where a sentence ends."""

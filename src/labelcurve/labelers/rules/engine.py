@@ -1,15 +1,20 @@
 """The rule labeler: find mentions, classify each, and aggregate them into an answer a label."""
 
+from itertools import count
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from labelcurve.corpus.parser.document import Document, Section
 from labelcurve.corpus.parser.headings import HeadingFinder
-from labelcurve.corpus.parser.sentences import Tokenizer, Tokens
+from labelcurve.corpus.parser.sentences import Tokenizer, Tokens, opens_with_heading
 from labelcurve.corpus.parser.settings import SectionSettings
+from labelcurve.corpus.parser.spelling import Speller
+from labelcurve.corpus.parser.words import fold
 from labelcurve.labelers.labeler import NEGATED, PRESENT, STRENGTH, UNCERTAIN
 from labelcurve.labelers.rules import word_order
+from labelcurve.labelers.rules.context import ContextFilter
+from labelcurve.labelers.rules.escapes import without_escapes
 from labelcurve.labelers.rules.headings import PhraseHeadings
 from labelcurve.labelers.rules.ruleset import read_rule_set
 from labelcurve.labelers.rules.schema import RuleSet
@@ -44,8 +49,11 @@ class RuleEngine:
         self._headings = HeadingFinder(SectionSettings.model_validate(keywords))
         own = PhraseHeadings(rules)
         self._own_headings = own if own.matcher.phrases else None
-        choices = self._finder.choices | own.matcher.choices
-        self._tokenizer = Tokenizer(dict(rules.lines) | dict(rules.scope), choices)
+        self._context = ContextFilter(rules)
+        choices = self._finder.choices | own.matcher.choices | self._context.matcher.choices
+        real_words = set(map(fold, rules.not_misspelt))
+        speller = Speller(self._finder.finding_choices, real_words) if real_words else None
+        self._tokenizer = Tokenizer(dict(rules.lines) | dict(rules.scope), choices, speller)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker process builds its own labeler from the rules."""
@@ -63,6 +71,7 @@ class RuleEngine:
         return tuple(self._mention(term, document.tokens) if term else None for term in deciding)
 
     def parse(self, text: str) -> Document:
+        text = without_escapes(text, self.rules.escapes)
         return Document(text, self._headings, self._tokenizer, self._own_headings)
 
     def mentions(self, text: str | Document) -> list[Mention]:
@@ -95,11 +104,35 @@ class RuleEngine:
         return sorted(counted, key=attrgetter("start"))
 
     def _classified(self, document: Document, section: Section) -> list[Term]:
-        tokens, found = document.tokens, []
+        tokens, words = document.tokens, document.tokens.words
+        found: list[Term] = []
+        heading: set[str] = set()  # the organs of the last heading, such as "Liver:"
+        has_headings = document.raw.find(":", section.start, section.end) >= 0
         for start, end in document.sentences(section):
-            if terms := self._finder.find(tokens.words, start, end):
-                found += self._classify(terms, tokens, start, end)
-        return [term for term in found if _settle(term)]
+            if has_headings and opens_with_heading(words, start):
+                colon = next(at for at in count(start) if ":" in words[at])
+                heading = self._context.organs(words, start, colon)
+            elif (
+                heading
+                and "\n" in words[start - 1] & words[start - 2]
+                and ":" not in words[start - 3]
+            ):
+                heading = set()  # a new paragraph
+            if terms := self._finder.find(words, start, end):
+                mentions = list(filter(_settle, self._classify(terms, tokens, start, end)))
+                # A negated mention claims no finding, so only an addendum's needs checking.
+                if stated := [m for m in mentions if m.status != NEGATED or section.addendum]:
+                    wrong = set(
+                        map(
+                            id,
+                            self._context.misplaced(
+                                stated, terms, words, range(start, end), heading
+                            ),
+                        )
+                    )
+                    mentions = [mention for mention in mentions if id(mention) not in wrong]
+                found += mentions
+        return found
 
     def _mention(self, term: Term, tokens: Tokens) -> Mention:
         phrase = tokens.quote(term.start, term.end)

@@ -81,7 +81,10 @@ def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> Ru
     content = own.model_dump(exclude={"extends": True, "labels": {"__all__": {"extends"}}})
     for label, entry in own.labels.items():
         if entry.extends:
-            inherited = parent(entry.extends, "labels", label).labels.get(label, Finding())
+            source = parent(entry.extends, "labels", label)
+            inherited = source.labels.get(label, Finding())
+            if inherited.organs or inherited.not_in:
+                content["organs"] = _merged(source.organs, content["organs"])
             content["labels"][label] = _merged(inherited.model_dump(), content["labels"][label])
     if own.extends:
         content = _merged(_without_cues_of(own, parent(own.extends)), content)
@@ -91,6 +94,12 @@ def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> Ru
                 f"{path}, line {lines['labels', label]}: {label} has no phrases. "
                 "List some under `phrases:`."
             )
+        for organ in finding["organs"] + finding["not_in"]:
+            if organ not in content["organs"]:
+                raise UserError(
+                    f"{path}, line {lines['labels', label]}: {label} names the organ {organ}. "
+                    f"List it under `organs:`, which has: {', '.join(content['organs']) or 'none'}."
+                )
     return RuleSet.model_validate(content)
 
 

@@ -12,7 +12,7 @@ from labelcurve.corpus.parser.settings import Kind
 from labelcurve.settings import StrictSettings
 from labelcurve.storage import write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 CueKind = Literal["negation", "resolution", "removal", "uncertainty", "hypothesis"]
 CUE_KINDS: tuple[str, ...] = get_args(CueKind)
@@ -39,6 +39,9 @@ class Finding(StrictSettings):
     normal: Phrases = ()  # these state the finding's absence
     doubtful: Phrases = ()  # these are uncertain without a cue
     ignores: tuple[CueKind, ...] = ()
+    unless: Phrases = ()  # with one of these in its clause, a phrase is no mention
+    organs: tuple[str, ...] = ()  # names under the set's `organs`: where the finding belongs
+    not_in: tuple[str, ...] = ()  # and where it does not; by default, in all the others
 
 
 class Cues(StrictSettings):
@@ -59,6 +62,16 @@ class Scope(StrictSettings):
     stand_ins: Phrases = ()
     fillers: Phrases = ()
     gap_stops: Words = ()
+    modifiers: Words = ()
+    heading_ends: Words = ()
+
+
+class Context(StrictSettings):
+    general: Phrases = ()
+    specific: Phrases = ()
+    compounds: Phrases = ()
+    beside: Phrases = ()
+    links: Phrases = ()
 
 
 class Sections(StrictSettings):
@@ -85,6 +98,10 @@ class RuleSet(StrictSettings):
     hypothesis: Cues = Cues()
     neutral: Phrases = ()
     scope: Scope = Scope()
+    context: Context = Context()
+    organs: dict[str, Phrases] = Field(default_factory=dict)
+    not_misspelt: tuple[str, ...] = ()  # with none listed, spelling must be exact
+    escapes: tuple[Literal["rtf", "hl7"], ...] = ()
     keywords: dict[Kind, tuple[str, ...]] = Field(default_factory=dict)  # as in params' `sections`
     sections: Sections = Sections()
     lines: Lines = Lines()

@@ -9,6 +9,8 @@ from labelcurve.labelers.rules.schema import CUE_KINDS, RuleSet
 
 MENTION = "mention"
 CUE = "cue"
+HEADING = "heading"
+_LONGEST_ITEM = 8  # words
 
 
 class Meaning(NamedTuple):
@@ -41,7 +43,9 @@ class TermFinder:
         findings = [
             _entry(phrase, Meaning(MENTION, kind, label, finding.ignores))
             for label, finding in enumerate(rules.labels.values())
-            for kind, phrases in finding.model_dump(exclude={"ignores"}).items()
+            for kind, phrases in finding.model_dump(
+                include={"phrases", "exclude", "normal", "doubtful"}
+            ).items()
             for phrase in phrases
         ]
         others = [_entry(phrase, _NEUTRAL) for phrase in rules.neutral]
@@ -51,13 +55,18 @@ class TermFinder:
                 _entry(phrase, Meaning(CUE, kind, before=phrase in before, after=phrase in after))
                 for phrase in before | after
             ]
-        scope = rules.scope.model_dump(exclude={"gap_stops"})
+        scope = rules.scope.model_dump(exclude={"gap_stops", "modifiers", "heading_ends"})
         scope["ends"] += (";", "-")
         others.append(_entry(",", Meaning("joins")))
+        others += [_entry(mark, Meaning("colon", HEADING)) for mark in rules.scope.heading_ends]
         scope |= {"colon": (":", "="), "opens": ("(", "["), "closes": (")", "]")}
         others += [_entry(phrase, Meaning(role, role)) for role in scope for phrase in scope[role]]
         self._findings, self._others = Matcher(findings), Matcher(others)
-        self.choices = self._findings.choices | self._others.choices
+        self._modifiers = {
+            c for word in rules.scope.modifiers for c in parse_phrase(word)[0].choices
+        }
+        self.finding_choices = self._findings.choices
+        self.choices = self._findings.choices | self._others.choices | self._modifiers
 
     def find(self, words: list[Word], start: int, end: int) -> list[Term]:
         """The terms in order, a mention standing at its last word; none without a mention."""
@@ -75,7 +84,38 @@ class TermFinder:
                 right > rival.end or meaning.breadth < rival.meaning.breadth
             ):
                 others[-1] = Term(left, right, meaning.role, meaning)
-        return _with_stand_ins(sorted(others + mentions, key=_place))
+        terms = _with_stand_ins(sorted(others + mentions, key=_place))
+        shared = [
+            mention
+            for at, term in enumerate(terms)
+            if term.role in ("joins", "ends")
+            and not self._modifiers.isdisjoint(words[term.start - 1])
+            if (mention := self._sharing_a_noun(terms, at, words, start))
+        ]
+        return sorted(terms + shared, key=_place) if shared else terms
+
+    def _sharing_a_noun(
+        self, terms: list[Term], join: int, words: list[Word], start: int
+    ) -> Term | None:
+        """Make "right" a mention in "right but no left effusion"."""
+        first = end = terms[join].start
+        while first > max(start, end - _LONGEST_ITEM) and self._modifiers & words[first - 1]:
+            first -= 1
+        before = terms[max(0, join - _LONGEST_ITEM) : join]
+        opens = first == start or any(
+            t.end == first and t.role in (CUE, "ends", "colon") for t in before
+        )
+        if first == end or not opens or any(term.role == MENTION for term in before):
+            return None
+        differs = False
+        for term in terms[join + 1 : join + _LONGEST_ITEM]:
+            if term.role == MENTION:
+                parallel = any(self._modifiers & word for word in words[end : term.start + 1])
+                return Term(first, end, MENTION, term.meaning) if differs and parallel else None
+            if term.role in ("verbs", "colon", "asides"):
+                break
+            differs = differs or term.role in (CUE, "affirming")
+        return None
 
 
 def _entry(phrase: str, meaning: Meaning) -> tuple[tuple[Slot, ...], Meaning]:

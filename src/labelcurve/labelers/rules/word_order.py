@@ -2,7 +2,7 @@
 
 from labelcurve.corpus.parser.phrases import GAP_WORDS, WORD, Word
 from labelcurve.corpus.parser.sentences import Tokens
-from labelcurve.labelers.rules.terms import CUE, MENTION, Term
+from labelcurve.labelers.rules.terms import CUE, HEADING, MENTION, Term
 
 _BREAKS = ("joins", "ends", "colon")
 _PREDICATES = ("verbs", "participles")
@@ -55,7 +55,7 @@ def looks_back(terms: list[Term], at: int, words: list[Word], end: int) -> bool:
     if touches and terms[at + 1].role in ("joins", "ends", "closes") and WORD not in words[cue.end]:
         return True
     named = _next_mention(terms, at, 1)
-    if at and terms[at - 1].role == "colon" and terms[at - 1].end == cue.start:
+    if _answers_heading(terms, at):
         # "Effusion: no", perhaps before the next heading
         return named is None or (terms[named].end < end and ":" in words[terms[named].end])
     if not cue.meaning.after:
@@ -64,6 +64,23 @@ def looks_back(terms: list[Term], at: int, words: list[Word], end: int) -> bool:
         return True
     after_verb = at > 0 and terms[at - 1].role == "verbs"
     return (touches or after_verb) and named is None
+
+
+def _answers_heading(terms: list[Term], at: int) -> bool:
+    """A heading that names no finding, such as "Pleura:", does not change how a cue reads."""
+    colon = terms[at - 1]
+    if not at or colon.role != "colon" or colon.end != terms[at].start:
+        return False
+    return colon.meaning.kind != HEADING or _next_mention(terms, at - 1, -1) is not None
+
+
+def _opens_list(terms: list[Term], at: int, closers: list[str]) -> bool:
+    """In "Effusion: no fluid, air or mass" the cue answers the heading and governs a list too."""
+    if not 0 < at < len(terms) - 1 or terms[at - 1].meaning.kind != HEADING:
+        return False
+    return (
+        terms[at].meaning.before and closers[at + 1] == _OR and terms[at].end < terms[at + 1].start
+    )
 
 
 def _next_mention(terms: list[Term], at: int, step: int) -> int | None:
@@ -142,7 +159,7 @@ def _reach_forward(terms: list[Term], backward: set[int]) -> set[int]:
                 cue = None  # "no effusion heart is enlarged"
             term.cue, named, aside = cue, term, False
         elif role == CUE:
-            if at in backward:
+            if at in backward and not _opens_list(terms, at, closers):
                 cue = None
             elif term.meaning.kind != "uncertainty" or kind not in ("negation", "hypothesis"):
                 cue, named, items = term, None, 1  # else "no opacity to suggest pneumonia"

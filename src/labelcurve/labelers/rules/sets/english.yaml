@@ -25,6 +25,8 @@ negation:
     - absent
     - zero
     - negative|neg|unremarkable for
+    - -ve for
+    - -ve
     - nothing|none to suggest|indicate
     - none of
     - none|neither of the following
@@ -60,10 +62,12 @@ negation:
     - ( - )
     - "[ ]"
     - ☐
-    - nowhere to be
-    - nowhere seen|evident|visible|apparent
+    - -ve
+    - ": false|nad"
+    - = false|no|n|0
+    - absent|lacking|missing from|in|within
+    - nowhere *? *? seen|found|identified|evident|visible|apparent|demonstrated|detected
     - is|are|was|were not *? suspected|suggested
-    - not borne out
     - ": n|0"
     - is|was|be|represents|represented|to *? *? bone island
     - is|was|be|represents|represented|to *? *? *? button|braid|artifact|artefact
@@ -74,7 +78,7 @@ negation:
     - not thought|felt|believed|considered to be present|there|real
     - not|cannot *? *? discerned|perceived|recognized|recognised|revealed|displayed|documented|obvious
     - no longer *? discerned|perceived|recognized|recognised|displayed|obvious|distinguished|delineated
-    - not|cannot *? *? substantiated|corroborated|supported|reidentified
+    - not|cannot *? *? substantiated|corroborated|supported|reidentified|verified|upheld|borne
     - not|cannot *? *? re identified|demonstrated
     - be disregarded|ignored|deleted
     - not|cannot *? *? seen|identified|visualized|visualised|visible|evident|present
@@ -101,6 +105,11 @@ resolution:
     - cleared
     - resolution
     - resolution|clearing|clearance|disappearance|resorption|evacuation|resection|excision of the?
+    - reabsorption|absorption|eradication|cure of the?
+    - complete|full|total interval? regression|involution|healing|drainage|reexpansion of the?
+    - complete|full|total interval? re expansion|aeration|inflation of the?
+    - recovery|recovered from the?
+    - cured of
   after:
     - resolved
     - cleared
@@ -109,7 +118,13 @@ resolution:
     - resolution
     - resected|excised|evacuated
     - been *? drained
-    - completely|fully|entirely drained|regressed|involuted
+    - completely|fully|entirely|totally drained|regressed|involuted|absorbed|reexpanded|remitted
+    - drained|regressed|involuted|absorbed|reexpanded|receded completely|fully|entirely|totally
+    - has|have *? re expanded|inflated|aerated
+    - dried|cleared up
+    - cured|eradicated|abated|dissipated
+    - has|have *? healed completely|fully|entirely
+    - has|have *? completely|fully|entirely healed
 
 removal:
   before:
@@ -170,6 +185,16 @@ uncertainty:
     - can|could not *? *? rule out
     - difficult|hard|impossible|unable to *? exclude
     - difficult|hard|impossible|unable to *? rule out
+    - not|cannot|insufficient|inadequate|limited ... to *? exclude
+    - not|cannot|insufficient|inadequate|limited ... to *? rule out
+    - not|cannot *? permit|allow *? *? exclusion of
+    - preclud*|prevent*|limit* *? exclusion of
+    - exclusion of
+    - not|cannot|unable *? *? *? say|state|sure|certain|confirm|guarantee that? there is|are no
+    - not|cannot|unable *? *? confirm|guarantee|establish the? absence of
+    - not inconsistent|incompatible with
+    - rais* the? *? question|concern|suspicion|possibility of|for
+    - conceivable|plausible that
     - rule out
     - r/o
     - to exclude
@@ -196,6 +221,11 @@ uncertainty:
     - is|are|remains|remain|seems|seem|appears *? *? suspected|suggested|questioned|favored|favoured
     - is|are|remains|remain *? *? possibility|possibilities|consideration|considerations|concern
     - is|are|remains|remain|be also|still? in|within|on|among the differential
+    - belong*|stay*|included|high|kept|falls|features|figures in|on|within the *? *? differential*
+    - enter*|top|tops|head|heads the *? *? differential*
+    - is|are|remains|seems|be *? conceivable|plausible|entertained|contemplated|debatable
+    - is|are|remains|be a|an|another|one|the *? alternative|explanation|option|candidate|thought
+    - not impossible|inconceivable|unlikely|implausible
     - may|might|could also|still|well? be? also? present|considered|developing|coexist|exist|there
     - should|must|can|to also? be considered|excluded
     - should|must|to be ruled out
@@ -223,6 +253,17 @@ hypothesis:
     - evaluate|evaluation|eval|assess|assessment|look|looking|check|screen|screening|monitor for
     - history|hx of
     - h/o
+    - fh|fhx|childhood
+    - mother|father|sister*|brother*|sibling*|parent|parents|son|daughter|aunt|uncle|cousin|twin
+      *? with|had|has|have|died|developed|suffered|diagnosed
+    - mother|father|sister*|brother*|sibling*|parent|parents|son|daughter|aunt|uncle|cousin|twin
+      *? *? diagnosed|treated|died|suffered|suffers with|for|of|from
+    - grandmother|grandfather|grandparent*|relative|relatives|wife|husband|spouse|mom|dad
+      *? with|had|has|have|died|developed|suffered|diagnosed
+    - grandmother|grandfather|grandparent*|relative|relatives|wife|husband|spouse|mom|dad
+      *? *? diagnosed|treated|died|suffered|suffers with|for|of|from
+    - risk factor|factors for
+    - to prevent|avoid
     - risk of|for
     - rather|instead than|of no
     - sensitive|insensitive|sensitivity for|to|in
@@ -232,6 +273,11 @@ hypothesis:
   after:
     - may|might|can|could not be *? seen|visible|demonstrated|detected|apparent|evident
     - may|might|can|could be *? occult|missed
+    - in his|her|their|a|the *? *? mother|father|sister*|brother*|sibling*|parent|parents|son|daughter|aunt|uncle|cousin|twin
+    - in his|her|their|a|the *? *? grandmother|grandfather|grandparent*|relative|relatives|wife|husband|spouse|mom|dad
+    - run|runs in the|his|her family
+    - as a|an *? child|baby|infant|teenager|adolescent|boy|girl|newborn|toddler
+    - in|during his|her? childhood|infancy|youth|adolescence
 
 # These look like cues but leave the finding standing. Each takes over from an earlier cue.
 neutral:
@@ -290,6 +336,17 @@ neutral:
   - if any|anything
   - gram negative
   - no doubt|question
+  - positive|pos|notable|remarkable|significant for
+  - +ve
+  - since|from childhood
+  - and *? clear|definite|obvious|unequivocal evidence|signs of
+  # What is denied is not the finding.
+  - not *? know|known|understand|explain|explained|tolerate|tolerated|account|measure|characterize
+  - not *? obscure|hide|affect|alter|limit|prevent|preclude|cross|reach|touch|enhance|communicate
+  - no prior|previous|old|comparison|earlier film*|stud*|exam*|imag*|radiograph*
+  - no further|additional|specific? treatment|intervention|therapy|drainage|biopsy|workup|action
+  - no further|additional|routine? follow up
+  - not tolerate|tolerated *? removal|withdrawal
 
 scope:
   # No cue reaches past these.
@@ -319,6 +376,8 @@ scope:
     - in|within|at|around|about|along|near|from|on|over|of|behind|beneath|below|above|under the|this
     - adjacent|related|next|due|secondary to
     - accompan*|complicat*|overl*|underl*|surround*|adjoin*|abut*|involv*|affect* the|this|these
+    - inside|throughout|through|across|into|by|for|to the|this
+    - in|within|at|around|from|on|of|for|to his|her|its|their|these
     - explain|account for? the|this
     - component|element to the|this
     - associated|compared|comparison with
@@ -336,6 +395,7 @@ scope:
     - in *? place|position|situ
     - in the? *? stomach|svc|trachea
     - as before|previously
+    - definitely|unequivocal|certainly
     - / small|tiny|trace|minimal|mild|moderate
   # These do too, unless an "or" closes the list.
   describing:
@@ -375,5 +435,101 @@ scope:
   # The gap in a phrase never spans these.
   gap_stops:
     - but|however|although|though|while|whereas|with|without|except|there|which|no|or|lungs
+  # Two of these can share a noun: "right but no left effusion".
+  modifiers:
+    - left|right|sided|bilateral|upper|middle|mid|lower|lobe|lingular|apical|basal|basilar|bibasilar
+    - anterior|posterior|medial|lateral|proximal|distal|superior|inferior|rll|lll|rul|lul|rml
+    - first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|st|nd|rd|th
+    - small|tiny|trace|minimal|mild|moderate|large|severe|old|new|acute|chronic|healed|displaced
+    - definite|certain|obvious|persistent|stable|a|an|one|two|three|<number>
+  # These end a heading. One that names no finding does not change how a cue reads.
+  heading_ends: [":"]
+
+context:
+  # A clause with one of these states a general truth, a method or a long-past event,
+  general:
+    - guideline*|recommendations|criteria|fleischner
+    - can|may|might|could|often|frequently|commonly *? miss|overlook|underestimate
+    - may|might|can|could *? not *? detect|show|reveal|demonstrate|depict
+    - limited|low|poor|reduced ability|sensitivity|accuracy|value|yield
+    - not *? designed|intended|optimized|optimised|tailored to|for
+    - in? patients|people|adults|individuals|smokers with|who
+    - can|may|might|could *? be *? missed|overlooked|occult|invisible
+    - risks ... include*|including|discussed|explained
+    - had|suffered|sustained|treated|hospitalized|hospitalised ... years|decades ago|earlier
+    - had|suffered|sustained|treated|hospitalized|hospitalised ... at the? age
+    - had|suffered|sustained|treated|hospitalized|hospitalised ... in the *? past
+  # unless one of these stands next to the finding. They also undo a label's `unless`.
+  specific:
+    - the|this|these|stable|unchanged|known|existing|indwelling|tip
+    - retract*|advanc*|reposition*|remov*|withdraw*|pull*|adjust*|exchang*|replac*|position*
+  # A finding followed by one of these only names something else: "stroke protocol".
+  compounds:
+    - screening|screen|protocol|program*|clinic|pathway|guideline*|registry|service|team|nurse
+    - risk|prevention|prophylaxis|precaution*|vaccin*|questionnaire|workup|survey|series
+  # An organ past one of these is a landmark or an effect, not the finding's place.
+  beside:
+    - adjacent|next|close|due|secondary|related|lateral|medial|superior|inferior|anterior|posterior to
+    - near|above|below|behind|beneath|beside|under|over|across|along|toward*|around|level
+    - overl*|project*|abut*|obscur*|silhouett*|displac*|deviat*|compress|compresses|compressing
+    - after|following|since|post|despite|given|than|known|history|metasta*
+    - transfix*|fixed|fixing|fixat*|stabili*|span*|bridg*|travers*|secur*|repair*|treated
+  # These go on about the same subject: "the kidney is small and contains a mass".
+  links:
+    - with|which|contain*|harbor*|harbour*|shows|demonstrates|has
+
+# A label with `organs` is not found in a clause, or under a heading, that names another organ.
+organs:
+  lungs:
+    - lung|lungs|pulmonary|lingula*|midlung|bronch*|peribronch*|airspace|alveol*|hilar|perihilar
+    - upper|middle|lower lobe|lobes|zone|zones
+    - rll|lll|rul|lul|rml|basilar|bibasilar|bibasal|retrocardiac|subpleural|suprahilar|infrahilar
+    - atelect*|pneumoni*
+  pleura:
+    - pleura*|subpulmonic|costophrenic|hemithora*
+  pericardium:
+    - pericardi*
+  vessels:
+    - pulmonary|bronchial? artery|arteries|vein|veins|trunk
+    - cava|ivc|svc|lumen
+  head:
+    - sinus|sinuses|mastoid*|maxillary|ethmoid*|sphenoid*|brain|cerebr*|cerebell*|intracranial
+    - orbit*|lens|cornea*|pituitary|scalp|parotid
+    - frontal|parietal|temporal|occipital lobe|lobes
+  neck:
+    - thyroid|parathyroid|neck|laryn*|pharyn*|tonsil*
+  breast:
+    - breast|breasts|axilla|axillae
+  liver:
+    - liver|hepatic|gallbladder|biliary
+    - gall bladder
+  kidneys:
+    - kidney|kidneys|renal|ureter*|bladder|calyx|calyces|calices
+    - collecting system*
+  adrenals:
+    - adrenal*
+  abdomen:
+    - abdomen|abdominal|spleen|splenic|pancrea*|mesenter*|periton*|retroperiton*|oment*
+  gut:
+    - stomach|gastric|bowel|colon|colonic|rectum|duoden*|esophag*|oesophag*|appendix
+  pelvis:
+    - pelvis|pelvic|uterus|uterine|ovary|ovaries|ovarian|adnexa*|prostate|testis|testicle*
+  skin:
+    - skin|cutaneous|subcutaneous
+  joints:
+    - joint|joints|shoulder|knee|elbow|hip|ankle|wrist|glenohumeral|suprapatellar
+  bones:
+    - bone|bones|bony|osseous|rib|ribs|clavic*|scapula*|stern*|spine|vertebra*|humer*|femur|skull
+    - compression|healed|healing|comminuted
+  hardware:
+    - wire|wires|rod|rods|screw|screws|suture*
+    - sternal|sternotomy|spinal *? wire|wires|rod|rods|suture*
+    - lead|leads|electrode*|catheter*|tubing|stent|stents|strut*|hardware|prosthesis|implant|shunt
+
+# A word of eight letters or more in a label's phrases survives one slip, unless it gives these.
+not_misspelt: [simulator, simulators, prostrate, infraction, peroneal, perineal, complement,
+  compliment, conversation, conservation]
+
+escapes: [rtf, hl7]
 
 # Headings and `lines` come from corpus/parser/english.yaml, so that models read reports alike.

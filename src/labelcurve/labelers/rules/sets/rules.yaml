@@ -4,6 +4,8 @@ extends: english
 
 labels:
   atelectasis:
+    organs: [lungs, pleura]
+    not_in: [vessels, head, neck, breast, liver, kidneys, adrenals, abdomen, gut, pelvis, skin]
     ignores: [removal]
     phrases:
       - atelect*|atalect*|atelact*|microatelecta*|atx|atel|atelec|atelx
@@ -36,6 +38,8 @@ labels:
       - enlarg*|widen*|wide|prominen*|broad* of? the? *? *? mediastinum|mediastinal
       - large|borderline|increased|big|enl heart|cardiac|cardiothoracic
       - cardiothoracic|ctr ratio? is|:? *? increased|enlarged|elevated|raised
+      - cardiothoracic|ctr ... 0.51*|0.52*|0.53*|0.54*|0.55*|0.56*|0.57*|0.58*|0.59*|0.6*|0.7*|0.8*
+      - cardiothoracic|ctr ... 51|52|53|54|55|56|57|58|59|6*|7*|8* %|percent
       - heart|cardiac ... above|exceeds|beyond|than *? *? *? *? normal
     normal:
       - heart|cardiac|cardiomediastin*|mediastinum|mediastinal ... normal|unremarkable|wnl|nl
@@ -53,9 +57,13 @@ labels:
       - enlarg*|prominen* *? effusion* *? heart|cardiac|mediastin*
 
   fracture:
+    organs: [bones]
+    not_in: [hardware]
     ignores: [removal]
     phrases:
       - fractur*|fx|fxs|fxd
+      - cortical break|breach|disruption|discontinuity
+      - cracked *? *? *? rib|ribs|clavicle
       - broken *? *? *? rib|ribs|clavicle
       - rib|ribs|clavicle is|are broken
     exclude:
@@ -65,6 +73,8 @@ labels:
 
   # Includes granulomas.
   lung_lesion:
+    organs: [lungs, pleura]
+    not_in: [head, neck, breast, liver, kidneys, adrenals, abdomen, gut, pelvis, skin]
     phrases:
       - nodule*|micronodul*|fibronodular|mass|masses|masslike|spn|cavitary|cavitat*|cavity|cavities
       - granuloma|granulomas|granulomata
@@ -72,6 +82,10 @@ labels:
       - lung|pulmonary|coin|spiculated|nodular|lobe lesion*|metasta*|mets|tumor*|tumour*|neoplasm*
       - lung|bronchogenic carcinoma|cancer|malignancy
       - nodular opacit*
+      - metastases|metastasis|mets|deposits|tumor*|tumour* *? *? in|throughout|to|of *? *? lung|lungs
+      - lung|lungs *? *? with? *? metastases|deposits
+      - lung|lungs *? *? with? metastatic deposits
+      - cannonball*|hamartoma*|tuberculoma*|aspergilloma*|mycetoma*
       - lesion* in|within|at the *? *? *? lung|lobe|apex|base|lingula|midlung|zone
     exclude:
       - mass effect|index
@@ -82,6 +96,8 @@ labels:
       - chest|thoracic|pleural|abdominal|peritoneal|oral|glenoid|pneumonectomy|medullary cavit*
 
   lung_opacity:
+    organs: [lungs, pleura]
+    not_in: [vessels, head, neck, breast, liver, kidneys, adrenals, abdomen, gut, pelvis, skin]
     ignores: [removal]
     phrases:
       - opaci*|opac|infil|infiltrat*|scar|scars|scarring|scarred|fibrosis|fibrotic|ggo|ggos|ild|haziness
@@ -94,6 +110,10 @@ labels:
       - densit* in|within|at the *? *? *? *? lung|lungs|lobe|lobes|base|bases|lingula|midlung
       - dense *? *? *? *? nodule*
       - ground glass
+      - white out
+      - whiteout
+      - tree in bud
+      - crazy paving
       - groundglass|reticulation*|reticulonodular|honeycomb*
       - airspace|patchy|hazy|lobe shadowing
     exclude:
@@ -102,12 +122,15 @@ labels:
       - pleural scar*|fibrosis
 
   pleural_effusion:
+    organs: [pleura]
+    not_in: [pericardium, joints, head]
     ignores: [removal]
     phrases:
       - effusion*|eff|effs|effn|empyema*|hydrothora*|chylothora*|htx|hydroptx
       - pleural effusion*
       - hemothora*|haemothora*|hydropneumothora*|hemopneumothora*|haemopneumothora*
       - pleural|subpulmonic|subpulmonary fluid|collection*
+      - fluid *? *? in|within the|either|both *? hemithora*
       - pleural and|or|/ *? pericardial effusion*|fluid
       - fluid *? *? *? *? in|within the|either|both *? pleural
     exclude:
@@ -139,6 +162,16 @@ labels:
       - fibrothorax
 
   support_devices:
+    # A device that is only planned.
+    unless:
+      - consider|considered|recommend*|advis*|plan|plans|planned|planning|scheduled|await*|pending
+      - candidate|candidacy|workup|declined|refused|deferred|warrant*|tomorrow
+      - may|might|will|would|could|should *? need|require|benefit|undergo|receive|get
+      - will|should|may|could|to be placed|inserted|implanted
+      - before|pre *? *? *? implantation|insertion|placement
+      - prior to *? *? *? implantation|insertion|placement
+      - preoperative|preop|referred|listed|evaluation|assessment *? *? for|before
+      - need for
     phrases:
       - catheter|catheters|cath|tube|tubes|tubing|drain|drains|pigtail*|cannula*|stent|stents
       - pacemaker*|pacer*|defibrillator*|aicd|icd|ppm|lvad|iabp|ecmo|impella|mitraclip*|tavr|tavi
@@ -163,6 +196,7 @@ labels:
       - vp|ventriculoperitoneal shunt
     exclude:
       - lead|leads to
+      - tube current|voltage|potential|angle
       - chest|thoracostomy? tube|catheter|drain tract|tracts|track
       - lead|leads us|me|one
       - bronchus|airway|trachea|which|that|this|it lead|leads

@@ -1,0 +1,38 @@
+"""Match a long word of a phrase in spite of one slip of spelling."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+SHORTEST = 8  # letters; the star of a stem counts as one
+_LONG_STEM = 10  # a shorter stem without its last letter starts other words too
+_VOWELS = frozenset("aeiouy")
+
+
+class Speller:
+    def __init__(self, choices: Iterable[str], real_words: Collection[str]) -> None:
+        self._real_words = real_words
+        self._by_initial = defaultdict(list)
+        for choice in choices:
+            if len(choice) >= SHORTEST and choice.removesuffix("*").isalpha():
+                self._by_initial[choice[0]].append(choice)
+
+    def meant(self, token: str) -> list[str]:
+        """The choices that are one slip away. The first letter must be right: "afebrile"."""
+        if len(token) < SHORTEST - 1 or token in self._real_words:
+            return []
+        alike = self._by_initial.get(token[0], ())
+        return [c for c in alike if (c[1] in token[1:3] or c[2] in token[1:3]) and _slip(token, c)]
+
+
+def _slip(token: str, choice: str) -> bool:
+    """A letter is missing, added or swapped, or a vowel is wrong. "Dysphasia" is no slip."""
+    word = choice.removesuffix("*")
+    pairs = enumerate(zip(token, word, strict=False))
+    at = next((at for at, (typed, right) in pairs if typed != right), len(word))
+    if at >= len(word) - (word == choice or len(word) < _LONG_STEM):
+        return False
+    typed, right = token[at:], word[at:]
+    corrected = [right[0] + typed, typed[1:], typed[1:2] + typed[0] + typed[2:]]
+    if {typed[0], right[0]} <= _VOWELS:
+        corrected.append(right[0] + typed[1:])
+    return any(each == right if word == choice else each.startswith(right) for each in corrected)
