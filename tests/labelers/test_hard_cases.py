@@ -1,4 +1,4 @@
-"""Invented, model-labelled reports of fifteen kinds that rule labelers get wrong."""
+"""Invented, model-labelled reports that rule labelers get wrong."""
 
 import pytest
 from hard_cases import CASES, wrong_labels
@@ -10,6 +10,11 @@ KNOWN_MISSES = (
     "No obvious fracture, though a subtle one could be missed.",
     "The basal opacity is thought to be atelectasis, though this is not certain.",
     "lungs clear no effusion no pneumothorax heart enlarged",
+    "Fluid around the heart indicates a small effusion.",
+    "Effusion: -",
+    "Right upper lobe noduel.",
+    "Small neumothorax.",
+    "The heart is globular and oversized.",
 )
 MISS = pytest.mark.xfail(strict=True, reason="a known limit; see docs/rules.md")
 

@@ -85,3 +85,5 @@ lines:
   # A sentence that starts with one of these still speaks of the last: "It has resolved."
   refers_back:
     - it|this|these|they
+  # A number that closes one of these is no list item: "t(9;22)".
+  brackets: ["("]

@@ -17,7 +17,15 @@ _NOTABLE = STOPS | {"?", ")"}
 # In characters. A short line was not broken for lack of room; a full one almost surely was.
 _SHORT_LINE, _FULL_LINE = 45, 62
 _HEADING_WORDS = 6
-_LISTS = ("abbreviations", "never_last", "never_first", "refers_back", "describing", "gap_stops")
+_LISTS = (
+    "abbreviations",
+    "never_last",
+    "never_first",
+    "refers_back",
+    "brackets",
+    "describing",
+    "gap_stops",
+)
 _LIST_MARK = re.compile(r"\d\d?|[a-h]|i{1,3}|iv")  # before a closing bracket
 
 
@@ -43,7 +51,7 @@ class Tokenizer:
         slots = (chain.from_iterable(map(parse_phrase, lists.get(name, ()))) for name in _LISTS)
         own = [frozenset(c for slot in listed for c in slot.choices) for listed in slots]
         self._abbreviations, never_last, self._never_first, self._refers_back = own[:4]
-        describing, gap_stops = own[4:]
+        self._brackets, describing, gap_stops = own[4:]
         self._never_last, self._describing = never_last | {","}, describing - {NUMBER}
         self._vocabulary = Vocabulary(_MARKS.union(choices, *own), gap_stops, speller)
 
@@ -65,7 +73,10 @@ class Tokenizer:
                 if at < last and WORD in words[at + 1] and (not at or ends[at - 1] < starts[at]):
                     words[at] = self._vocabulary["¿"]
             elif ")" in word:
-                if at and _LIST_MARK.fullmatch(raw[at - 1]):
+                closes = any(
+                    self._brackets & each for each in words[max(0, at - 5) : max(0, at - 2)]
+                )
+                if at and not closes and _LIST_MARK.fullmatch(raw[at - 1]):
                     words[at] = self._vocabulary["."]
             elif 0 < at < last and not self._abbreviations.isdisjoint(words[at - 1]):
                 kept[at] = len(raw[at + 1]) > 1 and raw[at + 1].istitle()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 SHORTEST = 8  # letters; the star of a stem counts as one
 _LONG_STEM = 10  # a shorter stem without its last letter starts other words too
-_VOWELS = frozenset("aeiouy")
+_SOUND_ALIKE = (set("aeiouy"), set("ck"), set("csz"))
 
 
 class Speller:
@@ -25,7 +25,7 @@ class Speller:
 
 
 def _slip(token: str, choice: str) -> bool:
-    """A letter is missing, added or swapped, or a vowel is wrong. "Dysphasia" is no slip."""
+    """A letter is missing, added or swapped, or sounds alike. "Dysphasia" is not "dysphagia"."""
     word = choice.removesuffix("*")
     pairs = enumerate(zip(token, word, strict=False))
     at = next((at for at, (typed, right) in pairs if typed != right), len(word))
@@ -33,6 +33,6 @@ def _slip(token: str, choice: str) -> bool:
         return False
     typed, right = token[at:], word[at:]
     corrected = [right[0] + typed, typed[1:], typed[1:2] + typed[0] + typed[2:]]
-    if {typed[0], right[0]} <= _VOWELS:
+    if at > 1 and any({typed[0], right[0]} <= alike for alike in _SOUND_ALIKE):  # not micro, macro
         corrected.append(right[0] + typed[1:])
     return any(each == right if word == choice else each.startswith(right) for each in corrected)

@@ -108,9 +108,11 @@ def _organs_of(mention: Term, clues: list[Clue], own: set[str]) -> set[str]:
 
 def _is_general(mention: Term, clues: list[Clue], label: str) -> bool:
     """Whether it speaks of no finding in particular, as in "a film can miss a fracture"."""
+    if any(clue.role == "compounds" and clue.start == mention.end for clue in clues):
+        return True
+    if any(clue.role == "observed" for clue in clues):
+        return False
     for clue in clues:
-        if clue.role == "compounds" and clue.start == mention.end:
-            return True
         if clue.role == "general" or (clue.role == "unless" and clue.name == label):
             since = max(mention.start - _ADJACENT, clue.start if clue.start < mention.start else 0)
             if not any(c.role == "specific" and since <= c.start <= mention.end for c in clues):

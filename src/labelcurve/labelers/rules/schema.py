@@ -62,6 +62,7 @@ class Scope(StrictSettings):
     stand_ins: Phrases = ()
     fillers: Phrases = ()
     gap_stops: Words = ()
+    frames: Phrases = ()
     modifiers: Words = ()
     heading_ends: Words = ()
 
@@ -69,6 +70,7 @@ class Scope(StrictSettings):
 class Context(StrictSettings):
     general: Phrases = ()
     specific: Phrases = ()
+    observed: Phrases = ()
     compounds: Phrases = ()
     beside: Phrases = ()
     links: Phrases = ()
@@ -86,6 +88,7 @@ class Lines(StrictSettings):
     never_last: Words = ()
     never_first: Words = ()
     refers_back: Words = ()
+    brackets: Words = ()
 
 
 class RuleSet(StrictSettings):

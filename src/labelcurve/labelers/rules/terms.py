@@ -25,6 +25,7 @@ class Meaning(NamedTuple):
 
 
 _NEUTRAL = Meaning(CUE, "neutral", before=True, after=True)
+_FRAME = Meaning(CUE, "uncertainty")  # neither before nor after its mention, but around it
 
 
 @dataclass(slots=True)
@@ -55,10 +56,11 @@ class TermFinder:
                 _entry(phrase, Meaning(CUE, kind, before=phrase in before, after=phrase in after))
                 for phrase in before | after
             ]
-        scope = rules.scope.model_dump(exclude={"gap_stops", "modifiers", "heading_ends"})
+        scope = rules.scope.model_dump(exclude={"gap_stops", "frames", "modifiers", "heading_ends"})
         scope["ends"] += (";", "-")
         others.append(_entry(",", Meaning("joins")))
         others += [_entry(mark, Meaning("colon", HEADING)) for mark in rules.scope.heading_ends]
+        others += [_entry(phrase, _FRAME) for phrase in rules.scope.frames]
         scope |= {"colon": (":", "="), "opens": ("(", "["), "closes": (")", "]")}
         others += [_entry(phrase, Meaning(role, role)) for role in scope for phrase in scope[role]]
         self._findings, self._others = Matcher(findings), Matcher(others)
@@ -102,9 +104,9 @@ class TermFinder:
         while first > max(start, end - _LONGEST_ITEM) and self._modifiers & words[first - 1]:
             first -= 1
         before = terms[max(0, join - _LONGEST_ITEM) : join]
-        opens = first == start or any(
-            t.end == first and t.role in (CUE, "ends", "colon") for t in before
-        )
+        # After a verb one word is a predicate: "the lungs are small and no large effusion is seen".
+        openers = (CUE, "ends", "colon", "verbs" if end - first > 1 else "")
+        opens = first == start or any(t.end == first and t.role in openers for t in before)
         if first == end or not opens or any(term.role == MENTION for term in before):
             return None
         differs = False

@@ -47,7 +47,8 @@ def _without_empty_headings(terms: list[Term], end: int) -> list[Term]:
 def looks_back(terms: list[Term], at: int, words: list[Word], end: int) -> bool:
     """Whether the cue at `at` speaks of what comes before it."""
     cue = terms[at]
-    if cue.meaning.kind == "neutral" or _in_phrase(terms, at):
+    surrounds = not (cue.meaning.before or cue.meaning.after)
+    if surrounds or cue.meaning.kind == "neutral" or _in_phrase(terms, at):
         return False
     if not cue.meaning.before or cue.end == end:
         return True

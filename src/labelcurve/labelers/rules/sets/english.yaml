@@ -26,6 +26,7 @@ negation:
     - zero
     - negative|neg|unremarkable for
     - -ve for
+    - neg|neo
     - -ve
     - nothing|none to suggest|indicate
     - none of
@@ -125,6 +126,9 @@ resolution:
     - cured|eradicated|abated|dissipated
     - has|have *? healed completely|fully|entirely
     - has|have *? completely|fully|entirely healed
+    - is|are|has|have now|since healed
+    - has|have|is|are *? sealed|reexpanded|reinflated|eliminated|obliterated
+    - drained|regressed|involuted|absorbed|receded|healed in full
 
 removal:
   before:
@@ -190,6 +194,12 @@ uncertainty:
     - not|cannot *? permit|allow *? *? exclusion of
     - preclud*|prevent*|limit* *? exclusion of
     - exclusion of
+    - ruling out
+    - no position|way|basis|means|grounds *? *? exclude|excluding
+    - no position|way|basis|means|grounds *? rule|ruling out
+    - cannot|not *? *? eliminate|dismiss|discount|disprove|refute
+    - not *? *? *? the possibility of
+    - arguably|plausibly|seemingly|supposedly|tentatively|provisionally|guess|hunch
     - not|cannot|unable *? *? *? say|state|sure|certain|confirm|guarantee that? there is|are no
     - not|cannot|unable *? *? confirm|guarantee|establish the? absence of
     - not inconsistent|incompatible with
@@ -225,6 +235,7 @@ uncertainty:
     - enter*|top|tops|head|heads the *? *? differential*
     - is|are|remains|seems|be *? conceivable|plausible|entertained|contemplated|debatable
     - is|are|remains|be a|an|another|one|the *? alternative|explanation|option|candidate|thought
+    - difficult|hard|impossible to *? dismiss|discount|eliminate|disprove|confirm
     - not impossible|inconceivable|unlikely|implausible
     - may|might|could also|still|well? be? also? present|considered|developing|coexist|exist|there
     - should|must|can|to also? be considered|excluded
@@ -253,13 +264,19 @@ hypothesis:
     - evaluate|evaluation|eval|assess|assessment|look|looking|check|screen|screening|monitor for
     - history|hx of
     - h/o
-    - fh|fhx|childhood
+    - fh|fhx|childhood|maternal|paternal
+    - family history|hx *? *? *? of|for|includes|reveals
+    - family history|hx
+    - in case|event of
+    - in the event of
+    - should a|an|any
+    - watch|observe|vigilance for
     - mother|father|sister*|brother*|sibling*|parent|parents|son|daughter|aunt|uncle|cousin|twin
-      *? with|had|has|have|died|developed|suffered|diagnosed
+      *? with|had|has|have|died|developed|suffered|diagnosed|required|needed|underwent|survived
     - mother|father|sister*|brother*|sibling*|parent|parents|son|daughter|aunt|uncle|cousin|twin
       *? *? diagnosed|treated|died|suffered|suffers with|for|of|from
     - grandmother|grandfather|grandparent*|relative|relatives|wife|husband|spouse|mom|dad
-      *? with|had|has|have|died|developed|suffered|diagnosed
+      *? with|had|has|have|died|developed|suffered|diagnosed|required|needed|underwent|survived
     - grandmother|grandfather|grandparent*|relative|relatives|wife|husband|spouse|mom|dad
       *? *? diagnosed|treated|died|suffered|suffers with|for|of|from
     - risk factor|factors for
@@ -339,6 +356,7 @@ neutral:
   - positive|pos|notable|remarkable|significant for
   - +ve
   - since|from childhood
+  - not surprisingly|unexpectedly|surprising|unexpected
   - and *? clear|definite|obvious|unequivocal evidence|signs of
   # What is denied is not the finding.
   - not *? know|known|understand|explain|explained|tolerate|tolerated|account|measure|characterize
@@ -395,7 +413,8 @@ scope:
     - in *? place|position|situ
     - in the? *? stomach|svc|trachea
     - as before|previously
-    - definitely|unequivocal|certainly
+    - definitely|unequivocal|certainly|confirmed|proven|established|diagnostic|unmistakable|positive
+    - definite
     - / small|tiny|trace|minimal|mild|moderate
   # These do too, unless an "or" closes the list.
   describing:
@@ -435,13 +454,20 @@ scope:
   # The gap in a phrase never spans these.
   gap_stops:
     - but|however|although|though|while|whereas|with|without|except|there|which|no|or|lungs
+  # These stand around a finding and make it uncertain.
+  frames:
+    - absence of ... cannot|not *? be? confirmed|established|guaranteed|assumed|proven|certain
+    - cannot|not|unable|impossible *? *? say|state|claim|conclude|sure|certain ... absent|excluded
+    - cannot|not|unable|impossible *? *? say|state|claim|conclude with * ... absent|excluded
+    - exclusion|excluding ... not *? possible|feasible
   # Two of these can share a noun: "right but no left effusion".
   modifiers:
     - left|right|sided|bilateral|upper|middle|mid|lower|lobe|lingular|apical|basal|basilar|bibasilar
     - anterior|posterior|medial|lateral|proximal|distal|superior|inferior|rll|lll|rul|lul|rml
     - first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|st|nd|rd|th
     - small|tiny|trace|minimal|mild|moderate|large|severe|old|new|acute|chronic|healed|displaced
-    - definite|certain|obvious|persistent|stable|a|an|one|two|three|<number>
+    - definite|certain|obvious|established|confirmed|known|persistent|stable
+    - a|an|one|two|three|<number>
   # These end a heading. One that names no finding does not change how a cue reads.
   heading_ends: [":"]
 
@@ -455,6 +481,10 @@ context:
     - not *? designed|intended|optimized|optimised|tailored to|for
     - in? patients|people|adults|individuals|smokers with|who
     - can|may|might|could *? be *? missed|overlooked|occult|invisible
+    - not reliably|always|adequately detect|show|reveal|demonstrate|depict
+    - rads|category ... means|denotes|defined
+    - in general
+    - remote ... in <number>
     - risks ... include*|including|discussed|explained
     - had|suffered|sustained|treated|hospitalized|hospitalised ... years|decades ago|earlier
     - had|suffered|sustained|treated|hospitalized|hospitalised ... at the? age
@@ -463,6 +493,11 @@ context:
   specific:
     - the|this|these|stable|unchanged|known|existing|indwelling|tip
     - retract*|advanc*|reposition*|remov*|withdraw*|pull*|adjust*|exchang*|replac*|position*
+  # Nor is a clause general if it reports what was seen.
+  observed:
+    - present|noted|identified|redemonstrated|measuring|measures|terminat*
+    - is|are seen
+    - in *? place|position|situ
   # A finding followed by one of these only names something else: "stroke protocol".
   compounds:
     - screening|screen|protocol|program*|clinic|pathway|guideline*|registry|service|team|nurse
@@ -489,6 +524,7 @@ organs:
     - pleura*|subpulmonic|costophrenic|hemithora*
   pericardium:
     - pericardi*
+    - around|surround* the heart
   vessels:
     - pulmonary|bronchial? artery|arteries|vein|veins|trunk
     - cava|ivc|svc|lumen
@@ -525,6 +561,7 @@ organs:
     - wire|wires|rod|rods|screw|screws|suture*
     - sternal|sternotomy|spinal *? wire|wires|rod|rods|suture*
     - lead|leads|electrode*|catheter*|tubing|stent|stents|strut*|hardware|prosthesis|implant|shunt
+    - cerclage*|filter|pacemaker|pacer|cannula|guidewire|clip|clips
 
 # A word of eight letters or more in a label's phrases survives one slip, unless it gives these.
 not_misspelt: [simulator, simulators, prostrate, infraction, peroneal, perineal, complement,

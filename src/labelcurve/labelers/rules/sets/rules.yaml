@@ -63,6 +63,7 @@ labels:
     phrases:
       - fractur*|fx|fxs|fxd
       - cortical break|breach|disruption|discontinuity
+      - flail chest|segment*
       - cracked *? *? *? rib|ribs|clavicle
       - broken *? *? *? rib|ribs|clavicle
       - rib|ribs|clavicle is|are broken
@@ -114,6 +115,7 @@ labels:
       - whiteout
       - tree in bud
       - crazy paving
+      - miliary pattern|shadow*|disease
       - groundglass|reticulation*|reticulonodular|honeycomb*
       - airspace|patchy|hazy|lobe shadowing
     exclude:
@@ -172,6 +174,10 @@ labels:
       - prior to *? *? *? implantation|insertion|placement
       - preoperative|preop|referred|listed|evaluation|assessment *? *? for|before
       - need for
+      - will|would|may|might|could *? be *? needed|required|necessary|helpful|useful|indicated
+      - suggest* *? insert*|plac*
+      - due|going|about|booked to|for have|get|receive|undergo|a
+      - next week|month
     phrases:
       - catheter|catheters|cath|tube|tubes|tubing|drain|drains|pigtail*|cannula*|stent|stents
       - pacemaker*|pacer*|defibrillator*|aicd|icd|ppm|lvad|iabp|ecmo|impella|mitraclip*|tavr|tavi
