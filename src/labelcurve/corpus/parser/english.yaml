@@ -20,7 +20,6 @@ sections:
     underlying medical condition,
     indication, indications, ind, reason, reasons, question, request, referred for, requested for,
     reason for exam, reason for examination, reason for study, reason for this examination,
-    why ordered, why referred, why requested,
     clinical, clinical background, clinical comment, clinical comments, clinical concern,
     clinical context, clinical data, clinical details, clinical diagnosis, clinical features,
     clinical indication, clinical indications, clinical info, clinical information, clinical note,

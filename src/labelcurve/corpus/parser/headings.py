@@ -22,6 +22,7 @@ _SET_APART = (
 _SHORT_LINE = re.compile(r"\n([^\n:]{3,120}+)(?![^\n])")
 _RULE = re.compile(r"[_=*-]{8,}")
 _WORD = re.compile(r"[^\W\d_]+")
+_WHY = re.compile(r"why( \w+){0,3} \w+ed")  # "why ordered", "why was it requested"
 _JOINER = re.compile(r"[/&]| and ", re.IGNORECASE)
 
 
@@ -75,6 +76,7 @@ class HeadingFinder:
         name = plain(phrase)
         if name not in self.kinds and not self.as_released:
             name = name.partition(" for ")[0]  # "reason for visit"
+            name = "reason" if _WHY.fullmatch(name) else name
             return ("drop", name) if self.kinds.get(name) == "drop" else None
         return (self.kinds[name], name) if name in self.kinds else None
 

@@ -73,13 +73,16 @@ class Vocabulary(dict[str, Word]):
     ) -> None:
         self._speller = speller
         self._choices = set(choices) - {ANY}
-        self._stem_lengths = {len(c) - 1 for c in self._choices if c.endswith("*")}
+        self._stem_lengths: dict[str, set[int]] = defaultdict(set)  # by the first letter
+        for choice in self._choices:
+            if choice.endswith("*"):
+                self._stem_lengths[choice[0]].add(len(choice) - 1)
         self._never_skipped = never_skipped
         self._shared: dict[Word, Word] = {}
 
     def __missing__(self, token: str) -> Word:
         folded = fold(token)
-        forms = {folded[:length] + "*" for length in self._stem_lengths}
+        forms = {folded[:length] + "*" for length in self._stem_lengths.get(folded[:1], ())}
         forms.update((folded, NUMBER) if folded[:1].isdigit() else (folded,))
         forms &= self._choices
         if self._speller and not forms:

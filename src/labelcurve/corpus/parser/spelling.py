@@ -21,7 +21,9 @@ class Speller:
         if len(token) < SHORTEST - 1 or token in self._real_words:
             return []
         alike = self._by_initial.get(token[0], ())
-        return [c for c in alike if (c[1] in token[1:3] or c[2] in token[1:3]) and _slip(token, c)]
+        # One slip leaves either the first four letters whole, or the sixth and seventh.
+        start = token[:4]
+        return [c for c in alike if (c[5:7] in token or c.startswith(start)) and _slip(token, c)]
 
 
 def _slip(token: str, choice: str) -> bool:

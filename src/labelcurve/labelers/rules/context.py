@@ -25,13 +25,17 @@ class ContextFilter:
         lists |= {("organ", name): phrases for name, phrases in rules.organs.items()}
         lists |= {("unless", name): finding.unless for name, finding in rules.labels.items()}
         self.matcher = Matcher([(parse_phrase(each), key) for key in lists for each in lists[key]])
-        self._labels = [
-            (name, set(each.organs), set(each.not_in or (rules.organs if each.organs else ())))
-            for name, each in rules.labels.items()
-        ]
+        self._labels = []
+        self._threats = []  # by label: the lists that can cancel its mentions
+        for name, finding in rules.labels.items():
+            own = set(finding.organs)
+            others = set(finding.not_in or (rules.organs if own else ())) - own
+            self._labels.append((name, own, others))
+            listed = {("general", ""), ("compounds", ""), ("unless", name)}
+            self._threats.append(listed | {("organ", organ) for organ in others})
 
     def organs(self, words: list[Word], start: int, end: int) -> set[str]:
-        return {clue.name for clue in self._clues(words, start, end) if clue.role == "organ"}
+        return {c.name for c in _clues(self.matcher.find(words, start, end)) if c.role == "organ"}
 
     def misplaced(
         self,
@@ -42,11 +46,15 @@ class ContextFilter:
         heading: set[str],
     ) -> Iterator[Term]:
         """Those of a sentence's mentions that are no finding. `heading` holds organs' names."""
-        clues: dict[int, list[Clue]] = {}
-        for clue in self._clues(words, span.start, span.stop):
-            clues.setdefault(clue.start, []).append(clue)
-        if not clues and not heading:
+        matches = self.matcher.find(words, span.start, span.stop)
+        found = [key for _, _, key in matches]
+        if not heading:
+            mentions = [m for m in mentions if not self._threats[m.meaning.label].isdisjoint(found)]
+        if not mentions:
             return
+        clues: dict[int, list[Clue]] = {}
+        for clue in _clues(matches):
+            clues.setdefault(clue.start, []).append(clue)
         roles = {term.start: term.role for term in terms}
         links = {at for at in clues if any(clue.role == "links" for clue in clues[at])}
         breaks = {at for at, role in roles.items() if role in _BREAKS}
@@ -63,17 +71,16 @@ class ContextFilter:
             if (organs & others and not organs & own) or _is_general(mention, near, name):
                 yield mention
 
-    def _clues(self, words: list[Word], start: int, end: int) -> list[Clue]:
-        """An organ inside a longer one's name is left out, as in "pulmonary artery"."""
-        clues, taken = [], (start, start)
-        matches = self.matcher.find(words, start, end)
-        for left, right, (role, name) in sorted(matches, key=lambda match: (match[0], -match[1])):
-            if role == "organ":
-                if right <= taken[1] and (left, right) != taken:
-                    continue
-                taken = left, right
-            clues.append(Clue(left, right, role, name))
-        return clues
+
+def _clues(matches: list[tuple[int, int, tuple[str, str]]]) -> Iterator[Clue]:
+    """An organ inside a longer one's name is left out, as in "pulmonary artery"."""
+    taken = 0, 0
+    for left, right, (role, name) in sorted(matches, key=lambda match: (match[0], -match[1])):
+        if role == "organ":
+            if right <= taken[1] and (left, right) != taken:
+                continue
+            taken = left, right
+        yield Clue(left, right, role, name)
 
 
 def _around(mention: Term, breaks: set[int], sentence: range) -> range:

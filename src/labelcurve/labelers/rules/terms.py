@@ -86,7 +86,10 @@ class TermFinder:
                 right > rival.end or meaning.breadth < rival.meaning.breadth
             ):
                 others[-1] = Term(left, right, meaning.role, meaning)
-        terms = _with_stand_ins(sorted(others + mentions, key=_place))
+        terms = sorted(others + mentions, key=_place)
+        if len(others) < 2 and terms[-1].role == MENTION and len(mentions) == 1:
+            return terms  # too short for a stand-in or a shared noun
+        terms = _with_stand_ins(terms)
         shared = [
             mention
             for at, term in enumerate(terms)
