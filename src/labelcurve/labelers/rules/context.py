@@ -43,7 +43,7 @@ class ContextFilter:
         terms: list[Term],
         words: list[Word],
         span: range,
-        heading: set[str],
+        heading: frozenset[str],
     ) -> Iterator[Term]:
         """Those of a sentence's mentions that are no finding. `heading` holds organs' names."""
         matches = self.matcher.find(words, span.start, span.stop)
@@ -67,7 +67,7 @@ class ContextFilter:
             organs = _organs_of(mention, [clue for clue in near if clue.start in item], own)
             if not organs and any(roles.get(at) == "verbs" for at in range(clause[0], item[0])):
                 organs = _organs_of(mention, [c for c in near if c.start < mention.start], own)
-            organs = organs or heading
+            organs = organs or set(heading)
             if (organs & others and not organs & own) or _is_general(mention, near, name):
                 yield mention
 

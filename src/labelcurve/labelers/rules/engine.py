@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from labelcurve.corpus.parser.document import Document, Section
 from labelcurve.corpus.parser.headings import HeadingFinder
+from labelcurve.corpus.parser.phrases import Word
 from labelcurve.corpus.parser.sentences import Tokenizer, Tokens, opens_with_heading
 from labelcurve.corpus.parser.settings import SectionSettings
 from labelcurve.corpus.parser.spelling import Speller
@@ -26,6 +27,10 @@ _OF_CUE = {
     **dict.fromkeys(("negation", "resolution", "removal"), NEGATED),
     **dict.fromkeys(("uncertainty", "alternatives"), UNCERTAIN),
 }
+_LONGEST_REMEMBERED, _MOST_REMEMBERED = 40, 10_000  # words; sentences
+
+# A mention, and what to add to its tokens' numbers, as it may come from an earlier report.
+_Found = tuple[Term, int]
 
 
 class Mention(NamedTuple):
@@ -45,6 +50,7 @@ class RuleEngine:
         self.label_names = tuple(rules.labels)
         self._classify = TreeClassifier(parser).classify if parser else word_order.classify
         self._finder = TermFinder(rules)
+        self._known: dict[tuple[object, ...], tuple[list[Term], int]] = {}
         keywords = dict.fromkeys(SectionSettings.model_fields, ()) | rules.keywords
         self._headings = HeadingFinder(SectionSettings.model_validate(keywords))
         own = PhraseHeadings(rules)
@@ -62,13 +68,13 @@ class RuleEngine:
     def label(self, text: str) -> tuple[int | None, ...]:
         """For each label: 1 present, -1 uncertain, 0 negated, None not mentioned."""
         deciding = self._deciding(self.parse(text))
-        return tuple([term.status if term else None for term in deciding])
+        return tuple([found[0].status if found else None for found in deciding])
 
     def explain(self, text: str) -> tuple[Mention | None, ...]:
         """For each label, the mention that decides it: present beats uncertain beats negated."""
         document = self.parse(text)
         deciding = self._deciding(document)
-        return tuple(self._mention(term, document.tokens) if term else None for term in deciding)
+        return tuple(found and self._mention(*found, document.tokens) for found in deciding)
 
     def parse(self, text: str) -> Document:
         text = without_escapes(text, self.rules.escapes)
@@ -77,72 +83,88 @@ class RuleEngine:
     def mentions(self, text: str | Document) -> list[Mention]:
         """The mentions that count, in order: not the history's, nor those an addendum overrides."""
         document = self.parse(text) if isinstance(text, str) else text
-        return [self._mention(term, document.tokens) for term in self._counted(document)]
+        return [self._mention(*found, document.tokens) for found in self._counted(document)]
 
-    def _deciding(self, document: Document) -> list[Term | None]:
-        deciding: list[Term | None] = [None] * len(self.label_names)
-        for term in self._counted(document):
+    def _deciding(self, document: Document) -> list[_Found | None]:
+        deciding: list[_Found | None] = [None] * len(self.label_names)
+        for term, shift in self._counted(document):
             rival = deciding[term.meaning.label]
-            if not rival or STRENGTH[term.status] > STRENGTH[rival.status]:
-                deciding[term.meaning.label] = term
+            if not rival or STRENGTH[term.status] > STRENGTH[rival[0].status]:
+                deciding[term.meaning.label] = term, shift
         return deciding
 
-    def _counted(self, document: Document) -> list[Term]:
-        found: list[Term] = []
+    def _counted(self, document: Document) -> list[_Found]:
+        found: list[_Found] = []
         # By label: the latest addendum to name it, and the first of its mentions that still count.
         latest: dict[int, tuple[int, int]] = {}
         for section in sorted(document.sections, key=attrgetter("addendum")):
-            terms = self._classified(document, section) if section.kept else []
-            for at, term in enumerate(terms if section.addendum else (), len(found)):
+            own = self._in_section(document, section) if section.kept else []
+            for at, (term, _) in enumerate(own if section.addendum else (), len(found)):
                 earlier, _ = latest.get(term.meaning.label, (0, 0))
                 if section.addendum > earlier or _denies_outright(term):
                     latest[term.meaning.label] = section.addendum, at
-            found += terms
+            found += own
         if not latest:
             return found
-        counted = (t for at, t in enumerate(found) if at >= latest.get(t.meaning.label, (0, 0))[1])
-        return sorted(counted, key=attrgetter("start"))
+        firsts = {label: first for label, (_, first) in latest.items()}
+        counted = (f for at, f in enumerate(found) if at >= firsts.get(f[0].meaning.label, 0))
+        return sorted(counted, key=lambda each: each[0].start + each[1])
 
-    def _classified(self, document: Document, section: Section) -> list[Term]:
+    def _in_section(self, document: Document, section: Section) -> list[_Found]:
         tokens, words = document.tokens, document.tokens.words
-        found: list[Term] = []
-        heading: set[str] = set()  # the organs of the last heading, such as "Liver:"
+        found: list[_Found] = []
+        heading: frozenset[str] = frozenset()  # the organs of the last heading, such as "Liver:"
         has_headings = document.raw.find(":", section.start, section.end) >= 0
         for start, end in document.sentences(section):
             if has_headings and opens_with_heading(words, start):
                 colon = next(at for at in count(start) if ":" in words[at])
-                heading = self._context.organs(words, start, colon)
-            elif (
-                heading
-                and "\n" in words[start - 1] & words[start - 2]
-                and ":" not in words[start - 3]
-            ):
-                heading = set()  # a new paragraph
-            if terms := self._finder.find(words, start, end):
-                mentions = list(filter(_settle, self._classify(terms, tokens, start, end)))
-                # A negated mention claims no finding, so only an addendum's needs checking.
-                if stated := [m for m in mentions if m.status != NEGATED or section.addendum]:
-                    wrong = set(
-                        map(
-                            id,
-                            self._context.misplaced(
-                                stated, terms, words, range(start, end), heading
-                            ),
-                        )
-                    )
-                    mentions = [mention for mention in mentions if id(mention) not in wrong]
-                found += mentions
+                heading = frozenset(self._context.organs(words, start, colon))
+            elif heading and _opens_paragraph(words, start):
+                heading = frozenset()
+            # Reports repeat their sentences, all the more as words that no rule holds are alike.
+            key = (heading, section.addendum, *words[start:end])
+            if (known := self._known.get(key)) is None:
+                known = self._in_sentence(tokens, start, end, heading, section.addendum), start
+                if len(self._known) >= _MOST_REMEMBERED:
+                    self._known.clear()
+                if not self.parser and end - start <= _LONGEST_REMEMBERED:
+                    self._known[key] = known
+            for term in known[0]:
+                found.append((term, start - known[1]))
         return found
 
-    def _mention(self, term: Term, tokens: Tokens) -> Mention:
-        phrase = tokens.quote(term.start, term.end)
-        cue = tokens.quote(term.ruled_by.start, term.ruled_by.end) if term.ruled_by else ""
-        start, end = tokens.starts[term.start], tokens.ends[term.end - 1]
-        return Mention(self.label_names[term.meaning.label], term.status, phrase, cue, start, end)
+    def _in_sentence(
+        self, tokens: Tokens, start: int, end: int, heading: frozenset[str], addendum: int
+    ) -> list[Term]:
+        if not (terms := self._finder.find(tokens.words, start, end)):
+            return []
+        mentions = list(filter(_settle, self._classify(terms, tokens, start, end)))
+        # A negated mention claims no finding, so only an addendum's needs checking.
+        if not (stated := [each for each in mentions if each.status != NEGATED or addendum]):
+            return mentions
+        misplaced = self._context.misplaced(stated, terms, tokens.words, range(start, end), heading)
+        wrong = set(map(id, misplaced))
+        return [mention for mention in mentions if id(mention) not in wrong]
+
+    def _mention(self, term: Term, shift: int, tokens: Tokens) -> Mention:
+        first, last, cue = term.start + shift, term.end + shift, term.ruled_by
+        return Mention(
+            self.label_names[term.meaning.label],
+            term.status,
+            tokens.quote(first, last),
+            tokens.quote(cue.start + shift, cue.end + shift) if cue else "",
+            tokens.starts[first],
+            tokens.ends[last - 1],
+        )
 
     def save(self, path: Path) -> None:
         """Write the rules as one YAML file that needs no other."""
         self.rules.save(path)
+
+
+def _opens_paragraph(words: list[Word], start: int) -> bool:
+    """Whether a blank line comes first, other than the one under a heading."""
+    return "\n" in words[start - 1] & words[start - 2] and ":" not in words[start - 3]
 
 
 def _settle(mention: Term) -> bool:
