@@ -20,7 +20,6 @@ sections:
     underlying medical condition,
     indication, indications, ind, reason, reasons, question, request, referred for, requested for,
     reason for exam, reason for examination, reason for study, reason for this examination,
-    why ordered, why referred, why requested,
     clinical, clinical background, clinical comment, clinical comments, clinical concern,
     clinical context, clinical data, clinical details, clinical diagnosis, clinical features,
     clinical indication, clinical indications, clinical info, clinical information, clinical note,
@@ -85,3 +84,5 @@ lines:
   # A sentence that starts with one of these still speaks of the last: "It has resolved."
   refers_back:
     - it|this|these|they
+  # A number that closes one of these is no list item: "t(9;22)".
+  brackets: ["("]
