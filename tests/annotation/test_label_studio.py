@@ -118,3 +118,12 @@ def test_descriptions_and_choices_go_out_and_come_back(tasks, kind):
     add_labels(export(new, [[made]], kind))
     expected = NOTHING | {"fracture": 1, "grade=1": 0, "grade=2": 1}
     assert list(labelled_in_rounds().values()) == [expected]
+
+
+def test_an_adjudication_decides_only_what_was_disputed(tasks):
+    first = annotation("fracture", "pneumothorax") | {"completed_by": 1}
+    add_labels(export(tasks, [[first, annotation("pneumothorax") | {"completed_by": 2}]], "JSON"))
+    hand_out(1, "third.json", "adjudication")
+    disputed = json.loads(Path("third.json").read_text())
+    add_labels(export(disputed, [[annotation("fracture")]], "JSON"))
+    assert list(labelled_in_rounds().values()) == [NOTHING | {"fracture": 1, "pneumothorax": 1}]

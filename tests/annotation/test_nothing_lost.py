@@ -77,6 +77,7 @@ def test_a_source_that_lost_its_zeros_stops_the_study_until_the_user_decides(stu
         with pytest.raises(UserError, match=r"reports would move .* leading zeros"):
             step()
     layout.SPLIT_RECORD.unlink()
+    command("next -n 1 --random-share 1")
     prepare.main(Study.open())
     Terminal(Path.cwd()).set({"split.seed": 1})
     prepare.main(Study.open())
@@ -88,6 +89,8 @@ def test_a_released_study_is_held_to_the_test_set_that_it_had():
     source.write_text(source.read_text().replace("P0-000", "P0-"))
     with pytest.raises(UserError, match="would move"):
         command("next -o third.xlsx")
+    layout.SPLIT_RECORD.unlink()
+    command("next -o third.xlsx --random-share 1")
 
 
 def test_a_pool_that_lost_its_zeros_still_matches_the_test_patients():
@@ -223,3 +226,56 @@ def test_an_id_must_fit_its_key_as_far_as_a_spreadsheet_keeps_it(returned, fits)
         with pytest.raises(UserError, match="the report_id belongs to another report_key"):
             add_labels(file)
     assert len(recorded_answers()) == fits
+
+
+def test_a_report_that_one_clone_drew_for_testing_never_trains():
+    make_study(POOL[:20])
+    hand_out(20, "train.xlsx")
+    next(Path("ledger").iterdir()).rename("aside.json")
+    hand_out(10, "test.xlsx", "test")
+    for sheet in ("train.xlsx", "test.xlsx"):
+        add_labels(fill(sheet))
+    assert len(read_ledger()) == 2
+    assert len(read_study(Study.open()).labels.of_batches("test")) == 10
+
+
+def test_second_reads_follow_a_report_whose_id_lost_its_zeros():
+    def with_ids(width):
+        return [row | {"id": f"{number:0{width}}"} for number, row in enumerate(LABELLED)]
+
+    make_study(labelled=with_ids(6))
+    sheet = answered(hand_out(20, purpose="second-read"), with_ids(6))
+    add_labels(write_sheet("back.xlsx", sheet), reader="Bo")
+    write_csv("labelled.csv", with_ids(1)[::-1])
+    labels = read_study(Study.open()).labels
+    assert [len(given) for given in labels.answers.values()] == [2] * 60 and not labels.warnings
+
+
+def test_a_source_that_only_trains_matches_test_patients_without_their_zeros():
+    make_study(labelled=numbered(LABELLED, 6))
+    more = {"path": str(write_csv("more.csv", numbered(POOL[:120], 1))), "test": "none"}
+    Terminal(Path.cwd()).set({"sources.more": more})
+    split = read_study(Study.open()).dataset.split
+    assert split.trainable[120:].tolist() == (~split.tested[:120]).tolist()
+
+
+def test_a_pasted_long_report_counts_once_and_its_stale_copy_outvotes_no_correction():
+    make_study([POOL[0] | {"text": "The lungs are clear at both bases. " * 200}])
+    write_csv("pool.csv", [{"text": "The lungs are clear at both bases. " * 200}])
+    [row] = hand_out(1)
+    add_labels(write_sheet("back.xlsx", [row | {"fracture": "yes"}]))
+    own = {"id": "new", "patient": "new", "text": row["report_text"], "fracture": 1}
+    write_csv("labelled.csv", [*LABELLED, LABELLED[0] | own])
+    add_labels(write_sheet("back.xlsx", [row | {"fracture": "no"}]), replace=True)
+    assert len(read_study(Study.open()).labels.sources) == len(LABELLED)
+    assert labelled_in_rounds()["1"]["fracture"] == 0
+
+
+def test_reports_that_only_a_machine_labelled_can_be_handed_out():
+    make_study(POOL[:20])
+    machine = {"path": str(write_csv("m.csv", POOL[:20])), "test": "none", "label_origin": "rules"}
+    Terminal(Path.cwd()).set({"sources.machine": machine})
+    assert len(hand_out(5)) == 5
+    assert len(read_study(Study.open()).labels.sources) == 140
+    add_labels(fill())
+    assert len(read_study(Study.open()).labels.sources) == 135

@@ -180,3 +180,23 @@ def test_copies_of_a_text_share_its_chance_of_being_drawn():
     rows = hand_out(4, random_share=1)
     chances = [entry.chance for entry in read_ledger()[0].reports.values()]
     assert chances == [1 / 8 if row["report_text"] == "All is normal." else 1 for row in rows]
+
+
+def test_the_shortcut_says_nothing_of_a_finding_that_was_added_later():
+    make_study()
+    rows = [row | {"all_others_absent": "yes"} for row in hand_out(2)]
+    Path("findings.yaml").write_text("findings: {edema: fluid}")
+    assert "does not cover edema" in add([rows[0] | {"edema": "yes"}, rows[1] | {"edema": None}])
+    assert [a.value for a in recorded_answers() if a.finding == "edema"] == ["yes"]
+    rewrite_batch(Study.open(), "1", Path("again.xlsx"))
+    assert list(sheet_rows("again.xlsx")[0])[-1] == "edema"
+
+
+def test_a_reader_can_put_their_name_to_answers_that_had_none():
+    make_study()
+    whole = answered(hand_out(2))
+    add(whole)
+    assert "counts as a second reader's" in add(whole, reader="Ann")
+    add(whole, reader="Ann", replace=True)
+    given = read_study(Study.open()).labels.answers.values()
+    assert [[answer.reader for answer in each] for each in given] == [["Ann"]] * 6

@@ -18,9 +18,12 @@ NONE = "none of these"  # tells a report with no finding from one that nobody re
 
 def tasks(handout: Handout) -> bytes:
     """Label Studio numbers tasks anew, so our key travels inside `data`."""
-    columns, asked = handout.columns(), " ".join(handout.findings)
-    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return json.dumps([{"data": row | {ASKED: asked}} for row in rows], indent=2).encode()
+    columns = handout.columns()
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    for row in rows:
+        disputed = [line.partition(":")[0] for line in row.get(GIVEN, "").splitlines()]
+        row[ASKED] = " ".join(disputed or handout.findings)
+    return json.dumps([{"data": row} for row in rows], indent=2).encode()
 
 
 def labelling_config(handout: Handout) -> bytes:
@@ -31,9 +34,11 @@ def labelling_config(handout: Handout) -> bytes:
             view, "Header", value=text.replace("$", "\N{FULLWIDTH DOLLAR SIGN}"), size=str(size)
         )
 
+    required = "false" if handout.given else "true"  # an adjudication asks only what is disputed
+
     def ask(name: str, choices: Sequence[str], how_many: str) -> None:
         question = SubElement(
-            view, "Choices", name=name, toName="report", choice=how_many, required="true"
+            view, "Choices", name=name, toName="report", choice=how_many, required=required
         )
         for choice in choices:
             SubElement(question, "Choice", value=choice)
@@ -84,7 +89,10 @@ def read_export(
             except ValueError as error:
                 faults.add(f"{place}: {error}")
                 continue
-            id, rest = row.get(prefix + ID, ""), bool(chosen.get(CHOICES)) and not asked
+            id, rest = (
+                row.get(prefix + ID, ""),
+                list(findings) * (bool(chosen.get(CHOICES)) and not asked),
+            )
             yield ReturnedRow(place, cells[key], values, id, "", rest, reader, seconds)
     if unknown:
         names = ", ".join(sorted(unknown))

@@ -1,18 +1,18 @@
 """A study's labels as they stand: its sources and its ledger, resolved together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from labelcurve.annotation.ledger import Ledger, answers_for
-from labelcurve.annotation.picking import fingerprint
 from labelcurve.annotation.records import Batch
+from labelcurve.annotation.repeats import repeated_rows
 from labelcurve.corpus.answers import Answer, Question, resolve, standing
 from labelcurve.corpus.corpus import Corpus, Report
 from labelcurve.corpus.counts import counted
 from labelcurve.corpus.findings import Findings
-from labelcurve.corpus.identity import bare_id, patient_matcher
+from labelcurve.corpus.identity import patient_matcher
 from labelcurve.corpus.sections import SectionSettings, clean
 
 
@@ -35,32 +35,38 @@ class Labels:
 def resolve_labels(
     findings: Findings,
     sources: Corpus,
-    source_answers: Sequence[Answer],
+    source_answers: Sequence[Callable[[set[str]], Iterable[Answer]]],
     ledger: Ledger,
     sections: SectionSettings,
 ) -> Labels:
-    """`sources` has the findings' columns. A report without `source_answers` was read once.
+    """`sources` has the findings' columns. `source_answers` gives each source's answers for
+    the reports with several readers and for given keys; any other report was read once.
 
     Verification answers are left out here, and so reach no model, threshold or test set.
     """
     batches, every_answer = ledger.read()
     recorded = answers_for(None, batches, every_answer)
     sent = _sent(ledger, batches, recorded, sources, sections)
-    pasted = _pasted(sources.reports, sent.values())
     keys = [report.key for report in sources.reports]
+    recorded = _under_todays_keys(recorded, ledger, batches, sources, {*keys, *sent})
     answers, warnings = _usable(recorded, findings, {*keys, *sent})
-
-    in_ledger = standing(answers)
-    wanted = {answer.key for answer in answers} | {keys[row] for row in pasted}
-    own = [*source_answers, *_single_reads(findings, sources, keys, wanted, source_answers)]
+    answered, in_ledger = {a.key for a in answers}, {answer[:3] for answer in answers}
+    pasted = {
+        row: key
+        for row, key in repeated_rows(sources.reports, sent.values()).items()
+        if key in answered or not sources.reports[row].by_machine
+    }
+    wanted = answered | {keys[row] for row in pasted}
+    own = [answer for read in source_answers for answer in read(wanted)]
+    own += list(_single_reads(findings, sources, keys, wanted, own))
     batch_key = {keys[row]: key for row, key in pasted.items()}
     for answer in own:
         if answer.key in batch_key:
             answer = answer._replace(key=batch_key[answer.key])
-            if any(a.value == answer.value for a in in_ledger.get(answer[:2], ())):
-                continue  # a copy of the ledger's answer is no second reading
+            if answer[:3] in in_ledger:
+                continue  # a copy is no second reading, even if the original was corrected since
         answers.append(answer)
-    if pasted:
+    if any(not sources.reports[row].by_machine for row in pasted):
         warnings.append(
             f"The sources repeat {counted(len(pasted), 'report')} of labelling rounds. Each counts "
             "once, as its batch's."
@@ -86,33 +92,32 @@ def _sent(
     sources: Corpus,
     sections: SectionSettings,
 ) -> dict[str, Report]:
-    """By key. If two clones handed a report out, the earlier batch says what it is for."""
+    """By key. A report that two clones handed out tests if either drew it for that."""
     answered = {answer.batch for answer in answers}
     sent: dict[str, Report] = {}
     for batch in batches:
         # A clone needs the text of an open batch only once it has answers.
         at_hand = batch.name in answered or (ledger.root / batch.text_path).exists()
         for report in ledger.reports_of(batch) if at_hand and not batch.tagged else ():
-            sent.setdefault(report.key, replace(report, text=clean(report.raw, sections)))
+            if report.key not in sent or batch.purpose == "test":
+                sent[report.key] = replace(report, text=clean(report.raw, sections))
     matched = patient_matcher(sources.patients)
     return {key: matched(report) for key, report in sent.items()}
 
 
-def _pasted(reports: Sequence[Report], sent: Iterable[Report]) -> dict[int, str]:
-    """The rows that repeat a report of a batch, each with that report's key."""
-    by_text: dict[bytes, list[Report]] = {}
-    for report in sent:
-        by_text.setdefault(fingerprint(report.raw.lstrip("'")), []).append(report)
-    pasted: dict[int, str] = {}
-    for row, report in enumerate(reports if by_text else ()):
-        for other in by_text.get(fingerprint(report.raw.lstrip("'")), ()):
-            ids = [(report.id, other.id), (report.patient, other.patient)]
-            same = any(ours and bare_id(ours) == bare_id(its) for ours, its in ids)
-            # A source with no ids has only the text to go by, and a later copy is another report.
-            if same or (report.patient.startswith("text-") and other.key not in pasted.values()):
-                pasted[row] = other.key
-                break
-    return pasted
+def _under_todays_keys(
+    answers: Sequence[Answer],
+    ledger: Ledger,
+    batches: Sequence[Batch],
+    sources: Corpus,
+    known: set[str],
+) -> list[Answer]:
+    """A source's report gets a new key if its id changes, and its second reads go with it."""
+    moved = {answer.batch for answer in answers if answer.key not in known}
+    stored = (r for batch in batches if batch.name in moved for r in ledger.reports_of(batch))
+    rows = repeated_rows(sources.reports, {r.key: r for r in stored if r.key not in known}.values())
+    today = {key: sources.reports[row].key for row, key in rows.items()}
+    return [answer._replace(key=today.get(answer.key, answer.key)) for answer in answers]
 
 
 def _usable(

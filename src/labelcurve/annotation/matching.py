@@ -7,7 +7,7 @@ from functools import cache
 
 from labelcurve.annotation.ledger import Ledger
 from labelcurve.annotation.records import Batch
-from labelcurve.annotation.sheets import ID, KEY, ReturnedRow
+from labelcurve.annotation.sheets import ID, KEY, OTHERS, ReturnedRow
 from labelcurve.corpus.answers import Answer
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.findings import NO, UNSURE, Findings
@@ -30,7 +30,7 @@ def match_rows(
 ) -> dict[Answer, str]:
     """Each answer in the rows, once, with its place in the file."""
     batch_of = {(key, b.tag * b.tagged): b for b in reversed(batches) for key in b.reports}
-    rows = [row for row in rows if row.values or row.others_absent]
+    rows = [row for row in rows if row.values or row.absent]
 
     @cache
     def reports(name: str) -> tuple[dict[str, Report], set[bytes]]:
@@ -38,6 +38,7 @@ def match_rows(
         return {report.key: report for report in own}, {gist(report.raw) for report in own}
 
     first: dict[tuple[str, ...], tuple[Answer, str]] = {}
+    unread: set[str] = set()
     for row, name in zip(rows, _readers(rows, reader, recorded), strict=True):
         key, _ = row.key_and_tag
         if (batch := batch_of.get(row.key_and_tag)) is None:
@@ -55,7 +56,9 @@ def match_rows(
                 f"were sorted. Undo that sort, or put each key back beside its {misfit}."
             )
             continue
-        absent = {n: NO for n in batch.findings if row.others_absent and not findings[n].choices}
+        unmarked = [n for n in row.absent if n not in row.values and not findings[n].choices]
+        absent = {name: NO for name in unmarked if name in batch.findings}
+        unread.update(name for name in unmarked if name not in absent)
         for finding, value in {**absent, **row.values}.items():
             answer = Answer(key, finding, value, name, batch.name, seconds=row.seconds)
             same, place = first.setdefault((key, finding, name, batch.name), (answer, row.place))
@@ -65,6 +68,11 @@ def match_rows(
                     f"{same.value or UNSURE} for the same report in {place}. If two people read "
                     "it, name them in a column `reader`; otherwise make the two agree."
                 )
+    if unread:
+        faults.notes.append(
+            f"{OTHERS} does not cover {', '.join(sorted(unread))}, which the batch did not ask at "
+            "first, so empty cells there stay unread."
+        )
     return dict(first.values())
 
 

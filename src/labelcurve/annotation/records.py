@@ -79,6 +79,7 @@ class _Record(StrictSettings):
     seconds: float | None = None
     answers: dict[str, str | None]
     corrects: tuple[str, ...] = ()
+    claims: bool = False
 
 
 def digest(content: str) -> str:
@@ -117,7 +118,17 @@ def read_answers(path: Path) -> list[Answer]:
         header, *lines = filter(bytes.strip, path.read_bytes().splitlines())
         check_format(json.loads(header), FORMAT_VERSION, path)
         return [
-            Answer(r.key, name, value, r.reader, r.batch, r.time, r.seconds, name in r.corrects)
+            Answer(
+                r.key,
+                name,
+                value,
+                r.reader,
+                r.batch,
+                r.time,
+                r.seconds,
+                name in r.corrects,
+                r.claims,
+            )
             for r in map(_Record.model_validate_json, lines)
             for name, value in r.answers.items()
         ]
@@ -128,7 +139,10 @@ def write_answers(answers: Iterable[Answer], time: str, folder: Path) -> None:
     for _, group in groupby(answers, lambda answer: (answer.key, answer.batch, answer.reader)):
         first, *_ = own = list(group)
         record = _Record(
-            **{field: getattr(first, field) for field in ("key", "batch", "reader", "seconds")},
+            **{
+                field: getattr(first, field)
+                for field in ("key", "batch", "reader", "seconds", "claims")
+            },
             time=time,
             answers={answer.finding: answer.value for answer in own},
             corrects=tuple(answer.finding for answer in own if answer.corrects),

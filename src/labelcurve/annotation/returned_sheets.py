@@ -79,11 +79,10 @@ def read_worksheet(
                 values[name] = read_value(findings.get(name, Finding()), cells[name])
             except ValueError as error:
                 faults.add(f"{place}, column {name!r}: {error}")
-        if values.pop(OTHERS, None) == YES:
-            # Only the columns at hand: a renamed one may hold a yes.
-            values = {name: NO for name in columns if not findings[name].choices} | values
+        # Only the columns at hand: a renamed one may hold a yes.
+        absent = list(columns) if values.pop(OTHERS, None) == YES else []
         text = cells[TEXT].removeprefix(CONTINUED)
-        yield ReturnedRow(place, row[key], values, cells[ID], text, reader=cells[READER])
+        yield ReturnedRow(place, row[key], values, cells[ID], text, absent, cells[READER])
     if absent := [name for name in findings if name not in columns]:
         faults.notes.append(f"{where} has no column for {', '.join(absent)}.")
     if unused := sorted(filled - taken):

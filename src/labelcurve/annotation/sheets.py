@@ -1,6 +1,6 @@
 """What a worksheet and a Label Studio project have in common, going out and coming back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from labelcurve.annotation.records import Batch
@@ -46,7 +46,7 @@ class ReturnedRow:
     values: Mapping[str, str | None]  # by finding, without the unread ones; None is unsure
     id: str = ""  # this and the text as they came back, if the file has them
     text: str = ""
-    others_absent: bool = False  # no to every yes/no finding that its batch asked and is not here
+    absent: Collection[str] = ()  # no for want of a mark, if its batch asked them
     reader: str = ""
     seconds: float | None = None
 

@@ -1,6 +1,6 @@
 """Take readers' answers into the ledger: all of a file, or nothing of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from labelcurve import layout
@@ -37,7 +37,16 @@ def add_labels(
         faults, by_name = Faults(), {batch.name: batch for batch in batches + lost}
         rows = list(_rows(path, findings, faults))
         given = match_rows(rows, ledger, batches + lost, recorded, findings, reader, faults)
-        new = list(_changes(given, standing(recorded), by_name, replace, faults))
+        before = standing(recorded)
+        new = list(_changes(given, before, by_name, replace, faults))
+        repeats = bool(given) and _repeats_the_unnamed(given, before)
+        if repeats and replace:
+            new = [answer._replace(corrects=True, claims=True) for answer in given]
+        elif repeats:
+            faults.notes.append(
+                "Warning: each of these answers was added before without a name, and now counts as "
+                "a second reader's. If they are one person's, add the file again with --replace."
+            )
         try:
             faults.raise_any()
         except UserError as error:
@@ -84,6 +93,14 @@ def _rows(path: Path, findings: Findings, faults: Faults) -> Iterator[ReturnedRo
         yield from (read_export if is_export(table) else read_worksheet)(
             table, where, findings, faults
         )
+
+
+def _repeats_the_unnamed(given: Iterable[Answer], before: Mapping[Question, list[Answer]]) -> bool:
+    def repeats(answer: Answer) -> bool:
+        earlier = ((a.reader, a.batch, a.value) for a in before.get(answer[:2], ()))
+        return bool(answer.reader) and ("", answer.batch, answer.value) in earlier
+
+    return all(map(repeats, given))
 
 
 def _changes(

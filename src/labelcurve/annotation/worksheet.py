@@ -59,7 +59,8 @@ def excel_worksheet(handout: Handout) -> bytes:
     book, findings, shown = Workbook(), handout.findings, handout.columns()
     sheet = book.worksheets[0]
     sheet.title = "reports"
-    shortcut = not handout.given and not all(each.choices for each in findings.values())
+    yes_or_no = {name for name, each in findings.items() if not each.choices}
+    shortcut = bool(yes_or_no) and yes_or_no <= set(handout.batch.findings) and not handout.given
     answers = [*findings, *[OTHERS] * shortcut]
     widths = [12, 12, TEXT_WIDTH, 36][: len(shown)]
     widths += [min(30, 1 + max(map(len, (*each.values, UNSURE)))) for each in findings.values()]

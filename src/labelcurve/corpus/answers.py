@@ -18,6 +18,7 @@ class Answer(NamedTuple):
     time: str = ""  # of its entry, in UTC, where known
     seconds: float | None = None  # spent on the whole report
     corrects: bool = False  # it replaces the reader's earlier answers in that batch
+    claims: bool = False  # it is the unnamed reader's earlier answer, now with a name
     adjudicates: bool = False
 
 
@@ -26,8 +27,8 @@ def standing(answers: Iterable[Answer]) -> dict[Question, list[Answer]]:
     by_question: dict[Question, list[Answer]] = defaultdict(list)
     for answer in sorted(answers, key=lambda answer: answer.time):
         given = by_question[answer.key, answer.finding]
-        if answer.corrects:
-            given[:] = [a for a in given if (a.reader, a.batch) != (answer.reader, answer.batch)]
+        replaced = [answer.reader] * answer.corrects + [""] * answer.claims
+        given[:] = [a for a in given if a.batch != answer.batch or a.reader not in replaced]
         given.append(answer)
     return dict(by_question)
 

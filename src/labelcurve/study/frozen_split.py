@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from labelcurve.corpus.counts import counted
 from labelcurve.corpus.identity import bare_id, gist
 from labelcurve.corpus.split import NO_FOLD, Split, SplitSettings, TestPolicy
 from labelcurve.errors import UserError
-from labelcurve.storage import check_format, read_json, write_json
+from labelcurve.storage import check_format, read_json, write_json, write_text
 
 FORMAT_VERSION = 1
+_WAS_RECORDED = layout.LOCAL / "split-was-recorded"
 Record = dict[str, dict[str, Any]]  # by source: its `settings`, and each report's fold in `folds`
 
 
@@ -67,3 +69,10 @@ def save_split(root: Path, now: Record) -> None:
         name: {**each, "folds": dict(sorted(each["folds"].items()))} for name, each in now.items()
     }
     write_json(root / layout.SPLIT_RECORD, {"format_version": FORMAT_VERSION, "sources": sources})
+    with suppress(OSError):
+        write_text(root / _WAS_RECORDED, "")
+
+
+def was_recorded(root: Path) -> bool:
+    """Also if the user has since deleted the record, to accept a new test set."""
+    return (root / layout.SPLIT_RECORD).exists() or (root / _WAS_RECORDED).exists()

@@ -111,8 +111,11 @@ def next_batch(study: Study, request: Request) -> list[str]:
 
 
 def rewrite_batch(study: Study, name: str, output: Path) -> list[str]:
-    labels = read_study(study).labels
-    return write_batch(Ledger(study.root), labels, batch_called(labels.batches, name), output)
+    ledger, labels = Ledger(study.root), read_study(study).labels
+    lost = recovery.lost_batches(ledger, labels.batches, list(labels.findings))
+    numbers = {batch.number for batch in labels.batches}
+    batches = [*labels.batches, *(each for each in lost if each.number not in numbers)]
+    return write_batch(ledger, labels, batch_called(batches, name), output)
 
 
 def add_labels(study: Study, path: Path, reader: str = "", replace: bool = False) -> list[str]:
@@ -148,7 +151,8 @@ def _from_pool(
         *dataset.tested.patients,
         *(r.patient for r in labels.sent if r.given_split == "test"),
     }
-    eligible = Eligible([*labels.sources.reports, *labels.sent, *verifying], testing)
+    by_people = (report for report in labels.sources.reports if not report.by_machine)
+    eligible = Eligible([*by_people, *labels.sent, *verifying], testing)
     batches = with_progress(read_cleaned(pool, study.settings("sections", SectionSettings)))
     if request.purpose == "test" or request.random_share == 1:
         allowed = eligible.for_test if request.purpose == "test" else eligible.for_training

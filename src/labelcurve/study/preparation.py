@@ -27,7 +27,13 @@ from labelcurve.readers.tables.files import MAX_STUDY_CHARACTERS
 from labelcurve.readers.unlabelled import read_cleaned
 from labelcurve.settings import gathered, parse_settings
 from labelcurve.study.confirmed_names import committed_names
-from labelcurve.study.frozen_split import Record, check_split, save_split, split_record
+from labelcurve.study.frozen_split import (
+    Record,
+    check_split,
+    save_split,
+    split_record,
+    was_recorded,
+)
 from labelcurve.study.study import Study
 
 TEST_BATCHES = "test_batches"  # their test set, if no source that people labelled has one
@@ -73,9 +79,8 @@ def read_study(study: Study) -> Current:
     # A report on which a source's readers tie has no label, but it can be adjudicated.
     cleaned = (_marked(read, sections) for read in sources.values())
     own = reduce(add, (each.with_columns(findings.columns) for each in cleaned))
-    in_ledger = {answer.key for answer in ledger.read()[1]}
-    answers = [answer for read in sources.values() for answer in read.answers(in_ledger)]
-    labels = resolve_labels(findings, own, answers, ledger, sections)
+    answers = [read.answers for read in sources.values()]
+    labels = resolve_labels(findings, _matched(own, sources), answers, ledger, sections)
 
     policies = {name: read.source.test for name, read in sources.items()}
     # People's test labels are never scored together with a machine's.
@@ -100,6 +105,14 @@ def _marked(read: LabelledSource, sections: SectionSettings) -> Corpus:
     return replace(corpus, reports=tuple(replace(r, by_machine=True) for r in corpus.reports))
 
 
+def _matched(corpus: Corpus, sources: dict[str, LabelledSource]) -> Corpus:
+    """A source that only trains takes the others' spelling of a patient, so no test set moves."""
+    only_train = {name for name, read in sources.items() if read.source.test == "none"}
+    matched = patient_matcher(r.patient for r in corpus.reports if r.source not in only_train)
+    reports = (matched(each) if each.source in only_train else each for each in corpus.reports)
+    return replace(corpus, reports=tuple(reports))
+
+
 def _without_tied(corpus: Corpus, sources: Iterable[LabelledSource]) -> Corpus:
     tied = {(report.source, report.key) for read in sources for report in read.tied}
     rows = zip(corpus.reports, corpus.mask.sum(axis=1), strict=True)
@@ -110,7 +123,7 @@ def _without_tied(corpus: Corpus, sources: Iterable[LabelledSource]) -> Corpus:
 
 def record_prepared_split(study: Study) -> None:
     """A study from before the record takes it from its prepared data, if its params still fit."""
-    if (study / layout.SPLIT_RECORD).exists():
+    if was_recorded(study.root):
         return
     with suppress(UserError, OSError, KeyError):
         dataset, settings = study.dataset(), study.settings("split", SplitSettings)
@@ -149,12 +162,18 @@ def audit_of(current: Current, pool: Corpus) -> dict[str, Any]:
         described.setdefault(TEST_BATCHES, origin | batches)
     counted = on_curve(corpus, split) & split.trainable
     warnings = [f"{name}: {w}" for name, read in current.sources.items() for w in read.warnings]
+    added = current.labels.of_batches("train")
+    frozen = set(corpus.take(np.flatnonzero(split.tested & ~split.trainable)).patients)
+    if held_back := sum(patient in frozen for patient in added.patients):
+        warnings.append(
+            f"{held_back:,} reports of training batches are test patients', so do not train."
+        )
     return {
         "labels": corpus.label_names,
         "folds": split.folds,
         "sources": described,
         "machine_curve": bool(machine_labelled(corpus)[counted].any()),
         "pool_reports": len(pool),
-        "added_reports": len(current.labels.of_batches("train")),
+        "added_reports": len(added),
         "warnings": warnings + current.labels.warnings + audit(corpus, split),
     }
