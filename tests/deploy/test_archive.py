@@ -58,7 +58,7 @@ def test_worker_processes_keep_the_order(many, tmp_path, monkeypatch):
 def interrupt(many, output, monkeypatch):
     batches = archive.read_reports
 
-    def two_batches(file):
+    def two_batches(file, _keep):
         stream = batches(file)
         yield from (next(stream), next(stream))
         raise KeyboardInterrupt

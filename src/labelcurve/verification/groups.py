@@ -46,8 +46,8 @@ def _name(value: object) -> str:
     return f"{name} (group)" if name == WHOLE else name or MISSING
 
 
-def _sort_key(name: str) -> tuple[bool, int, str]:
-    return (name == MISSING, int(name) if name.isdecimal() else 0, name)
+def _sort_key(name: str) -> tuple[bool, bool, int, str]:
+    return (name == OTHER, name == MISSING, int(name) if name.isdecimal() else 0, name)
 
 
 def clearly_worse(tally: Tally, findings: int) -> dict[str, Flags]:

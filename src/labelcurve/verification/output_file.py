@@ -1,7 +1,10 @@
 """Read another program's labels for a pool, with any probabilities."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +35,10 @@ def read_output_file(path: Path, pool: Sequence[Report], findings: Findings) -> 
     """A row for each report of `pool`, of which only the ids are used."""
     faults = Faults()
     joined = join_by_id(path, Source(path=Path("the pool")), pool, faults)
+    if strays := int((joined.reports < 0).sum()):
+        print(f"{path}: left out {counted(strays, 'row')} not in the pool.", file=sys.stderr)
+        ours = joined.reports >= 0
+        joined = replace(joined, rows=[*compress(joined.rows, ours)], reports=joined.reports[ours])
     table, columns = joined.table, dict[str, Sequence[float]]()
     for name, finding in findings.items():
         if finding.choices and (at := table.find(name)) is not None:
@@ -96,10 +103,10 @@ def _probabilities(joined: SecondFile, at: int, faults: Faults) -> list[float]:
 
 def _rows_of(pool: Sequence[Report], joined: SecondFile, output: pd.DataFrame) -> Rows:
     """Where ids repeat, only a file with the pool's own order says which row is whose."""
-    ids = [pool[report].id if report >= 0 else None for report in joined.reports]
+    ids = [pool[report].id for report in joined.reports]
     if ids == [report.id for report in pool]:
         return np.arange(len(pool))
-    distinct = pd.concat([pd.Series(ids, name="#id"), output], axis=1).dropna().drop_duplicates()
+    distinct = pd.concat([pd.Series(ids, name="#id"), output], axis=1).drop_duplicates()
     if repeated := distinct["#id"][distinct["#id"].duplicated()].nunique():
         raise UserError(
             f"{joined.table.path} has rows that differ for {counted(repeated, 'id')}. Give each "
