@@ -101,7 +101,7 @@ def test_an_undefined_score_is_a_dash_and_a_weak_threshold_is_marked(study):
         *("fracture", "0.42", "0.91 (0.83 to 0.96; 87 of 96)", "0.87 (0.78 to 0.93; 87 of 100)"),
         *("0.99 (0.98 to 1.00; 891 of 900)", "0.89", "0.013", "0.021"),
     ]
-    assert table.rows[-1] == ["never seen †", "0.50", *["\N{EN DASH}"] * 5]
+    assert table.rows[-1] == ["never seen †", "0.50", *["\N{EN DASH}"] * 6]
     assert "† Too few positives" in table.note
 
 
