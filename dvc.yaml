@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 60129e2104ee4bf1
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 169725485040d3e2
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -22,11 +22,12 @@ stages:
   prepare:
     cmd: python src/run_stage.py prepare
     deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
-      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
-      src/labelcurve/annotation/recovery.py, src/labelcurve/corpus, src/labelcurve/readers,
-      src/labelcurve/stages/prepare.py, src/labelcurve/study/confirmed_names.py,
-      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
-      data/plan/runtime.json, inputs, ledger, data/raw/NLMCXR_reports.tgz]
+      src/labelcurve/annotation/records.py, src/labelcurve/annotation/recovery.py,
+      src/labelcurve/annotation/repeats.py, src/labelcurve/annotation/sheets.py,
+      src/labelcurve/corpus, src/labelcurve/readers, src/labelcurve/stages/prepare.py,
+      src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
+      src/labelcurve/study/preparation.py, data/plan/runtime.json, inputs, ledger,
+      data/raw/NLMCXR_reports.tgz]
     params: [sources, pool, sections, split]
     outs:
       - data/prepared/corpus.jsonl: {push: false}
@@ -128,15 +129,16 @@ stages:
   final:
     cmd: python src/run_stage.py final
     deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
-      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
-      src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
-      src/labelcurve/deploy/model_folder.py, src/labelcurve/experiments/cross_fitting.py,
-      src/labelcurve/experiments/held_out.py, src/labelcurve/labelers/labeler.py,
-      src/labelcurve/readers, src/labelcurve/scoring, src/labelcurve/stages/crossfit.py,
-      src/labelcurve/stages/final.py, src/labelcurve/study/confirmed_names.py,
-      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
-      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit,
-      data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
+      src/labelcurve/annotation/records.py, src/labelcurve/annotation/repeats.py,
+      src/labelcurve/annotation/sheets.py, src/labelcurve/corpus,
+      src/labelcurve/deploy/final_model.py, src/labelcurve/deploy/model_folder.py,
+      src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/held_out.py,
+      src/labelcurve/labelers/labeler.py, src/labelcurve/readers, src/labelcurve/scoring,
+      src/labelcurve/stages/crossfit.py, src/labelcurve/stages/final.py,
+      src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
+      src/labelcurve/study/preparation.py, data/plan/runtime.json,
+      "data/plan/${final.model}.json", data/crossfit, data/prepared/corpus.jsonl,
+      data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final, sections]
     outs:
       - data/final
@@ -146,15 +148,15 @@ stages:
   agreement:
     cmd: python src/run_stage.py agreement
     deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
-      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
-      src/labelcurve/corpus, src/labelcurve/deploy/final_model.py,
-      src/labelcurve/deploy/model_folder.py, src/labelcurve/experiments/cross_fitting.py,
-      src/labelcurve/experiments/held_out.py, src/labelcurve/labelers/labeler.py,
-      src/labelcurve/readers, src/labelcurve/scoring, src/labelcurve/stages/agreement.py,
-      src/labelcurve/stages/crossfit.py, src/labelcurve/study/agreement.py,
-      src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
-      src/labelcurve/study/preparation.py, data/plan/runtime.json,
-      "data/plan/${final.model}.json", data/crossfit, data/final,
+      src/labelcurve/annotation/records.py, src/labelcurve/annotation/repeats.py,
+      src/labelcurve/annotation/sheets.py, src/labelcurve/corpus,
+      src/labelcurve/deploy/final_model.py, src/labelcurve/deploy/model_folder.py,
+      src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/held_out.py,
+      src/labelcurve/labelers/labeler.py, src/labelcurve/readers, src/labelcurve/scoring,
+      src/labelcurve/stages/agreement.py, src/labelcurve/stages/crossfit.py,
+      src/labelcurve/study/agreement.py, src/labelcurve/study/confirmed_names.py,
+      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
+      data/plan/runtime.json, "data/plan/${final.model}.json", data/crossfit, data/final,
       data/prepared/corpus.jsonl, data/prepared/added.jsonl, data/prepared/split.npz,
       inputs, ledger, data/raw/NLMCXR_reports.tgz]
     params: [final, sources, sections, split]
@@ -164,16 +166,17 @@ stages:
   verify:
     cmd: python src/run_stage.py verify
     deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
-      src/labelcurve/annotation/picking.py, src/labelcurve/annotation/records.py,
-      src/labelcurve/corpus, src/labelcurve/deploy/loading.py,
-      src/labelcurve/deploy/model_folder.py, src/labelcurve/deploy/pool_output.py,
-      src/labelcurve/labelers, src/labelcurve/readers, src/labelcurve/scoring,
-      src/labelcurve/stages/verify.py, src/labelcurve/study/confirmed_names.py,
-      src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
-      src/labelcurve/study/verification_results.py, src/labelcurve/verification/answers.py,
-      src/labelcurve/verification/columns.py, src/labelcurve/verification/estimates.py,
-      src/labelcurve/verification/groups.py, src/labelcurve/verification/measures.py,
-      src/labelcurve/verification/output.py, src/labelcurve/verification/output_file.py,
+      src/labelcurve/annotation/records.py, src/labelcurve/annotation/repeats.py,
+      src/labelcurve/annotation/sheets.py, src/labelcurve/corpus,
+      src/labelcurve/deploy/loading.py, src/labelcurve/deploy/model_folder.py,
+      src/labelcurve/deploy/pool_output.py, src/labelcurve/labelers, src/labelcurve/readers,
+      src/labelcurve/scoring, src/labelcurve/stages/verify.py,
+      src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
+      src/labelcurve/study/preparation.py, src/labelcurve/study/verification_results.py,
+      src/labelcurve/verification/answers.py, src/labelcurve/verification/columns.py,
+      src/labelcurve/verification/estimates.py, src/labelcurve/verification/groups.py,
+      src/labelcurve/verification/measures.py, src/labelcurve/verification/output.py,
+      src/labelcurve/verification/output_file.py,
       src/labelcurve/verification/pool_columns.py, src/labelcurve/verification/sample.py,
       src/labelcurve/verification/settings.py, src/labelcurve/verification/stored.py,
       src/labelcurve/verification/strata.py, src/labelcurve/verification/totals.py,

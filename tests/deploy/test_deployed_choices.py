@@ -123,3 +123,12 @@ def test_a_remark_reaches_no_study_unless_it_is_there_already(tmp_path):
     (study / "metrics").mkdir(exist_ok=True)
     (study / "metrics/scores.csv").write_text("label,auc_pr\nask_jo_bloggs,1\n")
     assert "ask_jo_bloggs" in read_study(study).dataset.corpus.label_names
+
+
+def test_a_remark_on_two_reports_of_one_patient_is_left_out_too(tmp_path):
+    table = invented(60)[["id", "text", "side"]].rename(columns={"side": "labels"})
+    table["patient_id"] = [f"p{row // 2}" for row in range(60)]
+    table.loc[[4, 5], "labels"] = "ask Jo Bloggs"
+    table.loc[[7, 8], "labels"] = "midline"
+    names = read_study(start(tmp_path, table)).dataset.corpus.label_names
+    assert names == ("both_sides", "left", "midline", "right")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from invented import invented_corpus
 from sklearn.metrics import average_precision_score
@@ -211,7 +211,7 @@ def test_a_window_ends_with_a_sentence():
     assert cut_windows([1, 2, 3, 0, 4, 5, 6], 5, {0}) == ((1, 2, 3, 0), (4, 5, 6))
 
 
-@settings(derandomize=True, max_examples=50)
+@settings(derandomize=True, max_examples=50, suppress_health_check=[HealthCheck.too_slow])
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=90), st.integers(1, 9), st.integers(1, 4))
 def test_an_epoch_has_each_report_once(lengths, size, together):
     reports = [((1,) * length,) for length in lengths]

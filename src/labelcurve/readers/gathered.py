@@ -115,7 +115,12 @@ class Gathered:
         if not source.legacy:  # where an empty column among the labels was one of them
             taken.add(column)
         free = [at for at in range(len(table.columns)) if at not in taken]
-        labels = read_labels(table, rows, reports, free, fixed, source, declared, self.faults)
+        first: dict[str, int] = {}  # a patient's first report stands for the patient
+        of_report = [first.setdefault(p, at) if p else at for at, p in enumerate(self.patients)]
+        patients = np.array([*of_report, -1])[reports]  # -1 is a row that has no report
+        labels = read_labels(
+            table, rows, reports, patients, free, fixed, source, declared, self.faults
+        )
         return labels, LabelRows(reports, readers, seconds, name)
 
     def take_split(self, path: Path) -> None:

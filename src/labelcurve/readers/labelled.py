@@ -75,7 +75,7 @@ def read_labelled(
 ) -> LabelledSource:
     """Every fault in the files' rows is raised in one error.
 
-    With `confirmed`, a name that only one report has must be among these, or among `findings`.
+    With `confirmed`, a name that only one patient has must be among these, or among `findings`.
     """
     file_format, layout = open_reports(asked, findings)
     source = asked.model_copy(update={"format": file_format, **companions(file_format, asked)})

@@ -1,4 +1,4 @@
-"""A name that one report has in a column of names may be a remark about a patient."""
+"""A name that one patient has in a column of names may be a remark about a patient."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -20,7 +20,7 @@ from labelcurve.readers.tables.table import Row, Table
 def without_unconfirmed(
     table: Table,
     rows: Sequence[Row],
-    reports: Rows,
+    patients: Rows,
     marks: Marks,
     confirmed: Collection[str],
     keep: bool,
@@ -32,14 +32,14 @@ def without_unconfirmed(
     for label in np.flatnonzero(marks.listed):
         name, column = marks.names[label], label_name(table.columns[marks.columns[label]])
         known = name in confirmed or re.fullmatch(rf"{column}_\d+", name)  # a checkbox's code
-        once[label] = not known and len(np.unique(reports[present[:, label]])) == 1
+        once[label] = not known and len(np.unique(patients[present[:, label]])) == 1
     if not once.any():
         return marks
     affected = present[:, once].any(axis=1)
     (faults.notes if keep else faults.warnings).append(
         f"A label name in {some_rows([row.number for row in compress(rows, affected)])} occurs in "
-        "no other report and may be a remark, so a study leaves it out. If it is a finding, "
-        "declare it in findings.yaml."
+        "no other patient's report and may be a remark, so a study leaves it out. If it is a "
+        "finding, declare it in findings.yaml."
     )
     if keep:
         return marks

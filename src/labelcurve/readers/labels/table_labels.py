@@ -49,7 +49,7 @@ class Labels:
 
 class Declared(NamedTuple):
     findings: Findings
-    # The further names that may occur in one report only. None allows any.
+    # The further names that may occur for one patient only. None allows any.
     confirmed: Collection[str] | None
 
 
@@ -57,6 +57,7 @@ def read_labels(
     table: Table,
     rows: Sequence[Row],
     reports: Rows,
+    patients: Rows,
     free: Sequence[int],
     fixed: Sequence[int] | None,
     source: Source,
@@ -65,7 +66,7 @@ def read_labels(
 ) -> Labels:
     """Labels are the `fixed` columns of a known format, or are looked for among the `free` ones.
 
-    `reports` says which report each row belongs to.
+    `reports` and `patients` say which report and patient each row belongs to.
     """
     detected: dict[str, Any] = {}
     notes = []
@@ -97,7 +98,7 @@ def read_labels(
     marks = read_marks(table, rows, columns, source, faults)
     if fixed is None:  # a known format has a closed list of names
         confirmed, keep = {*findings, *(declared.confirmed or ())}, declared.confirmed is None
-        marks = without_unconfirmed(table, rows, reports[opened], marks, confirmed, keep, faults)
+        marks = without_unconfirmed(table, rows, patients[opened], marks, confirmed, keep, faults)
     notes += _codes_used(table, rows, marks, source)
     check_minus_one(table, rows, marks, source, faults)
     by_status = mark_unopened(
