@@ -110,3 +110,10 @@ def test_empty_columns_are_dropped_and_unquoted_commas_are_text(tmp_path, line):
     (tmp_path / "in.csv").write_text("".join(map(line.format, texts)))
     write_chexpert_labels(tmp_path / "in.csv", tmp_path / "out.csv")
     assert list(read_labels(tmp_path / "out.csv")) == texts
+
+
+@pytest.mark.parametrize(("first", "warned"), [("Report Impression", True), ("Normal", False)])
+def test_a_header_gets_a_warning_and_keeps_its_row(tmp_path, capsys, first, warned):
+    write_reports(tmp_path / "in.csv", [first, "Edema."])
+    assert write_chexpert_labels(tmp_path / "in.csv", tmp_path / "out.csv") == 2
+    assert ("looks like a header" in capsys.readouterr().err) is warned

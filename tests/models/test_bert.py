@@ -55,7 +55,7 @@ def test_a_saved_model_needs_no_original_and_nothing_is_printed(folder, tmp_path
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_folder_in_bioberts_layout_loads_and_can_keep_case(folder):
+def test_a_folder_in_bioberts_layout_loads_and_its_vocabulary_decides_the_case(folder):
     """No model type, no tokenizer settings, a bare vocabulary and weights in PyTorch's format."""
     weights = load_file(folder / "model.safetensors")
     torch.save({f"bert.{key}": weights[key] for key in weights}, folder / "pytorch_model.bin")
@@ -64,8 +64,10 @@ def test_a_folder_in_bioberts_layout_loads_and_can_keep_case(folder):
     for file in ("model.safetensors", "tokenizer.json", "tokenizer_config.json"):
         (folder / file).unlink()
     edit_config(folder, model_type=None, architectures=None)
-    capital, small = fitted(folder, lowercase=False).encode(["Heart", "heart"])
+    capital, small = fitted(folder).encode(["Heart", "heart"])
     assert (capital, small) == (((2, len(vocabulary) - 1, 3),), ((2, vocabulary["heart"], 3),))
+    assert fitted(folder, lowercase=True).encode(["Heart"]) == [small]
+    (folder / "vocab.txt").write_text("\n".join(vocabulary))
     assert fitted(folder).encode(["Heart"]) == [small]
 
 

@@ -59,6 +59,13 @@ def test_nothing_is_installed_by_name(tmp_path, source, expected):
     assert run_step("Install labelcurve", tmp_path, SOURCE=source) == expected
 
 
+@needs("bash")
+def test_a_fork_has_no_variable_and_installs_the_committed_wheel(tmp_path):
+    (tmp_path / "labelcurve-1.whl").touch()
+    installed = run_step("Install labelcurve", tmp_path, SOURCE="")
+    assert installed == (0, "-m pip install -- labelcurve-1.whl")
+
+
 @needs("bash", "jq")
 @pytest.mark.parametrize(
     ("authors", "read_only", "call"),

@@ -29,7 +29,7 @@ def chexpert(
         bool, typer.Option("--verbose", "-v", help="Say how many reports were labelled.")
     ] = False,
 ) -> None:
-    """Stand in for the CheXpert labeler's script: the same flags, input and CSV."""
+    """Label reports with the CheXpert labeler's flags and CSV."""
     from labelcurve.deploy.chexpert import write_chexpert_labels
     from labelcurve.study.inputs import protect_study_inputs
 

@@ -14,7 +14,7 @@ def compare(
         bool, typer.Option("--fail-on-regression", help="Exit with 1 if a score clearly fell.")
     ] = False,
 ) -> None:
-    """Print Markdown for a pull request: how params and scores changed since REV."""
+    """Print how params and scores changed since REV, as Markdown."""
     from labelcurve.runner.dvc_adapter import open_revisions
     from labelcurve.study.compare import compare_revisions
     from labelcurve.study.compare_view import markdown, save_overlay

@@ -55,7 +55,7 @@ def next_batch(
     line: options.Line = None,
     format: options.Format = None,
 ) -> None:
-    """Pick the reports most worth an expert's time, and write them out for labelling."""
+    """Pick the next reports to label, and write their worksheet."""
     from labelcurve.study import labelling
     from labelcurve.study.study import Study
     from labelcurve.study.verification_batch import Target

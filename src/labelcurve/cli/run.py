@@ -14,7 +14,7 @@ def run(
         float, typer.Option(min=0.01, max=1, help="With --ray: the share of a GPU for a training.")
     ] = 1.0,
 ) -> None:
-    """Run the study's stale stages side by side; the result is what `dvc repro` gives."""
+    """Run the study's stale stages, like `dvc repro` in parallel."""
     from labelcurve.runner.run import run_study
     from labelcurve.study.study import Study
 

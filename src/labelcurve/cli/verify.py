@@ -27,7 +27,7 @@ def verify(
     model: options.Verified = None,
     findings: options.FindingNames = None,
 ) -> None:
-    """Estimate the prevalence and the labeler's accuracy in the pool, from a blind sample."""
+    """Estimate the pool's prevalence and the labeler's accuracy."""
     from labelcurve.study import verifying
     from labelcurve.study.study import Study
     from labelcurve.study.verification_batch import Target

@@ -1,6 +1,7 @@
 """Read and write the files of the CheXpert labeler, so that a script can swap it for ours."""
 
 import csv
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from labelcurve.errors import UserError
 from labelcurve.labelers.labeler import PRESENT, UNCERTAIN
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.readers.tables.files import MAX_REPORT_CHARACTERS
+from labelcurve.readers.tables.report_table import OBVIOUS
 from labelcurve.readers.tables.table import read_table
 from labelcurve.storage import atomic_file
 
@@ -40,6 +42,12 @@ def write_chexpert_labels(
                 raise UserError(
                     f"{table.path}, row {number}: longer than the limit of "
                     f"{MAX_REPORT_CHARACTERS:,} characters a report. Shorten or divide it."
+                )
+            if not count and report.strip().casefold().replace(" ", "_") in OBVIOUS:
+                print(
+                    f"Warning: the first row of {table.path} looks like a header, and is labelled "
+                    "as a report. Remove it: this command expects no header.",
+                    file=sys.stderr,
                 )
             answers = labeler.label(extract_sections(report, sections, strict))
             found = {n for n, a in zip(names, answers, strict=True) if a in (PRESENT, UNCERTAIN)}

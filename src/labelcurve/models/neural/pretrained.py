@@ -1,6 +1,7 @@
 """Finding and reading a Hugging Face encoder. Its slow libraries are imported only on use."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -98,14 +99,23 @@ def encoder_config(values: dict[str, Any]) -> Any:
     return AutoConfig.for_model(**{"model_type": "bert", **values})
 
 
+def _casing(folder: Path, lowercase: bool | None) -> dict[str, bool]:
+    """Without tokenizer settings, the default differs between versions of transformers."""
+    vocabulary = folder / "vocab.txt"
+    if lowercase is None and vocabulary.exists() and not any(folder.glob("tokenizer*.json")):
+        tokens = vocabulary.read_text(encoding="utf-8").split()
+        lowercase = not re.search("[A-Z]", "".join(t for t in tokens if not t.startswith("[")))
+    return {} if lowercase is None else {"do_lower_case": lowercase}
+
+
 def read_encoder(name: str, lowercase: bool | None, root: Path = Path()) -> tuple[Any, Any]:
     """The encoder, in float32, and its tokenizer from the `tokenizers` library."""
     folder = find_encoder(name, root)
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging as transformers_logging
 
-    casing = {} if lowercase is None else {"do_lower_case": lowercase}
     try:
+        casing = _casing(folder, lowercase)
         with quiet_libraries():
             transformers_logging.disable_progress_bar()
             config = encoder_config(read_json(folder / "config.json"))

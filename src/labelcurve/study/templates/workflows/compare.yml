@@ -32,10 +32,14 @@ jobs:
           # What pip installs: the path of a wheel in this repository, or a git URL with a commit.
           SOURCE: ${{ vars.LABELCURVE_SOURCE }}
         run: |
+          # A fork's pull request gets no variables, so it needs a committed wheel.
+          for wheel in labelcurve-*.whl; do
+            if [ -z "$SOURCE" ] && [ -f "$wheel" ]; then SOURCE=$wheel; fi
+          done
           case "$SOURCE" in
             */* | *.whl) python -m pip install -- "$SOURCE" ;;
             *)
-              echo "::error::Set the repository variable LABELCURVE_SOURCE to a wheel's path or a git URL."
+              echo "::error::Commit labelcurve's wheel at the root, or set the variable LABELCURVE_SOURCE (not passed to forks)."
               exit 1
               ;;
           esac
