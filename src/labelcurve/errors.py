@@ -1,4 +1,4 @@
-"""The error that users can mend, and how a program ends on it."""
+"""The error that users can fix, and how a program ends on it."""
 
 import io
 import sys

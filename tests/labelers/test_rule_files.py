@@ -131,6 +131,28 @@ def test_starter_rules_inherit_known_labels_and_name_the_rest(labeler_of):
     assert labeler.label(text) == (1, 1, -1, None, 1, 0, 1)
 
 
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("death", "deaths"),
+        ("cough", "coughs"),
+        ("mass", "masses"),
+        ("rash", "rashes"),
+        ("patch", "patches"),
+        ("ache", "aches"),
+        ("body", "bodies"),
+        ("abscess", "abscesses"),
+        ("headache", "headaches"),
+        ("kidney", "kidneys"),
+        ("stone", "stones"),
+    ],
+)
+def test_starter_rules_find_both_numbers_from_either(labeler_of, forms):
+    labeler = labeler_of(starter_rules(Findings().covering(forms)))
+    assert [labeler.label(f"There is {form}.") for form in forms] == [(1, 1), (1, 1)]
+    assert labeler.label("Massive. Bodily.") == (None, None)
+
+
 PARTS = {"a": "a ", "b?": "(b )?", "a|b": "[ab] ", "*": r"\w+ ", "*?": r"(\w+ )?", "c*": r"c\w* "}
 
 

@@ -92,9 +92,9 @@ def pick_unread(
 
 
 def _worth(texts: Sequence[str], predict: Predict, labelled: Corpus) -> Worth:
-    """The model's doubt, and a bonus for naming a label, which fades as it gains positives.
+    """The model's uncertainty, and a bonus for naming a label, which fades as it gains positives.
 
-    A model cannot doubt a label that it has never seen present, and the name finds the first
+    A model is sure of a label that it has never seen present, and the name finds the first
     cases. Negated mentions count too: they are the negatives that a model most needs.
     """
     chance = predict(texts)
@@ -122,7 +122,7 @@ def _varied(texts: Sequence[str], worth: Worth, count: int) -> Rows:
     words = HashingVectorizer(binary=True, norm=None, alternate_sign=False).transform(texts)
     by_report = TfidfTransformer().fit_transform(words)
     by_word = by_report.T.tocsr()
-    # Halfway to giving each label the same say, since the model doubts rare labels less.
+    # Halfway to giving each label the same say, since rare labels have less uncertainty.
     worth = worth / np.sqrt(np.sort(worth, axis=0)[-count:].mean(axis=0) + 1e-9)
     served = np.zeros(worth.shape[1])
     likeness = np.zeros(len(texts))

@@ -143,7 +143,7 @@ def _undecided(open_ones: Outlooks, priority: Outlooks, question: Question) -> A
     model = priority[0].model
     matter = "still improve" if question.target is None else f"reach {question.target}"
     doubt = f"the data cannot tell whether the {model} model would {matter} on {_names(open_ones)}"
-    # More test reports mend a small test set, but not a short or erratic curve.
+    # More test reports fix a small test set, but not a short or erratic curve.
     too_coarse = [c for c in open_ones if c.test_first]
     blurred = [c for c in too_coarse if c.reliable or c.test_positives < MIN_POSITIVES]
     first = min(blurred or open_ones, key=lambda curve: curve.test_positives)

@@ -148,7 +148,7 @@ def _rounds(results: Results) -> str:
         "the whole training pool and the reports added so far, and scored on the same test reports."
     )
     if rounds["n_picked"].any():
-        text += " They are no random sample, but picked for the model's doubt and for variety."
+        text += " They were picked by model uncertainty and for variety, not at random."
     return text
 
 

@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.forecast.in_words import size_text, target_status
-from labelcurve.forecast.results import LabelOutlook, SizeRange, StudyForecast, Target
+from labelcurve.forecast.results import Backtest, LabelOutlook, SizeRange, StudyForecast, Target
 from labelcurve.report.formatting import (
     SIGNED,
     UNDEFINED,
@@ -20,6 +20,7 @@ from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.scoring.estimate import AVERAGES
 
 MOST_NAMED = 4
+WIDEST_USEFUL_BACKTEST = 0.2  # a fifth of the scale; almost any score lies within a wider one
 
 
 def caveats(results: Results) -> list[str]:
@@ -90,6 +91,15 @@ def _status(target: Target, curve: LabelOutlook, forecast: StudyForecast) -> str
     return target_status(target, certain=curve.grid.low[0] >= (forecast.target or 0))
 
 
+def backtest_verdict(backtest: Backtest) -> str:
+    off = f"That is {number(backtest.error)} off"
+    if not backtest.passed:
+        return f"{off} and outside the interval, so the check fails."
+    if backtest.high - backtest.low > WIDEST_USEFUL_BACKTEST:
+        return f"{off}. An interval this wide is uninformative, so it confirms nothing."
+    return f"{off}, so the check passes."
+
+
 def statements(
     curve: LabelOutlook, forecast: StudyForecast, priced: bool = True
 ) -> list[tuple[str, str]]:
@@ -98,9 +108,9 @@ def statements(
     if backtest := curve.backtest:
         said["Check of the forecast"] = (
             f"From samples of up to {count(backtest.from_n)} reports it predicted "
-            f"{number(backtest.score)} at {count(backtest.n)}; the score there is "
-            f"{number(backtest.observed)}. That is {number(backtest.error)} off, "
-            f"which {'passes' if backtest.passed else 'fails'}."
+            f"{number(backtest.score)} ({number(backtest.low)} to {number(backtest.high)}) at "
+            f"{count(backtest.n)}; the score there is {number(backtest.observed)}. "
+            f"{backtest_verdict(backtest)}"
         )
     if curve.test_first and curve.test_width is not None:
         said["The test set is small"] = (

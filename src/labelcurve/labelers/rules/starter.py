@@ -82,8 +82,17 @@ def _phrase_from(name: str) -> str:
     words = _words(name)
     last = words.pop()
     if len(last) > _SHORTEST_STEM:
-        last = re.sub(r"(ies|s|y)$", "", last) + "*"
+        stem = re.sub(r"(ies|(?<=ss|sh|ch)es|(?<=x)es|(?<!s)s|y)$", "", last)
+        last = stem + "*" if len(stem) >= _SHORTEST_STEM else _both_numbers(last)
     elif last.isascii() and last.isalpha():
-        singular = re.sub(r"(?<=..[^isu])s$", "", last)
-        last = singular + "|" + singular + ("es" if singular.endswith(("s", "x", "h")) else "s")
+        last = _both_numbers(last)
     return " ".join([*words, last])
+
+
+def _both_numbers(word: str) -> str:
+    """A short stem with any ending would match other words, as mass* does massive."""
+    singular = re.sub(r"(?<=..)ies$", "y", word)
+    singular = re.sub(r"(?<=ss|sh|.x)es$|(?<=..ch)es$|(?<=..[^isu])s$", "", singular)
+    if re.search(r"[^aeiou]y$", singular):
+        return f"{singular}|{singular[:-1]}ies"
+    return f"{singular}|{singular}{'es' if singular.endswith(('s', 'x', 'sh', 'ch')) else 's'}"
