@@ -46,10 +46,12 @@ def init(
 ) -> None:
     """Make a study: a git and DVC repository of its own."""
     from labelcurve.readers.source_settings import ReportFile, Source
-    from labelcurve.study.scaffold import init_example, init_study
+    from labelcurve.study.scaffold import init_example, init_from_pool, init_study
 
+    columns, first_step = {"text": text, "id": id, "patient": patient}, "run"
+    unlabelled = options.from_options(ReportFile, pool, **columns, line=line) if pool else None
+    about_labels = (test, labels, labels_file, split_file, uncertain, blank, codes, labelled_if)
     if reports and not example:
-        columns = {"text": text, "id": id, "patient": patient}
         source = options.from_options(
             Source,
             reports,
@@ -66,12 +68,17 @@ def init(
             line=line,
             random_sample=random_sample,
         )
-        unlabelled = options.from_options(ReportFile, pool, **columns, line=line) if pool else None
         notes = init_study(folder, source, unlabelled, test, workflow, findings)
+    elif unlabelled and findings and not example:
+        if any((*about_labels, reader, format)):
+            raise UserError("--test, --format and the options about labels need --reports FILE.")
+        notes = init_from_pool(folder, unlabelled, findings, workflow)
+        first_step = "next -n 20 -o batch.xlsx"
     elif example and not (reports or pool or test or findings):
         notes = init_example(folder, example, workflow)
     else:
         raise UserError(
-            "Give either --reports FILE, or --example openi without --pool, --test or --findings."
+            "Give either --reports FILE; or, with no labels yet, --pool FILE and --findings FILE; "
+            "or --example openi without --pool, --test or --findings."
         )
-    typer.echo("\n".join([*notes, f"\nMade {folder}. Go there and run `labelcurve run`."]))
+    typer.echo("\n".join([*notes, f"\nMade {folder}. Go there and run `labelcurve {first_step}`."]))

@@ -95,12 +95,13 @@ def split_corpus(
         else:
             tested[row] = settings.folds > 1 or positions[row] < policy
     test_patients = {corpus.reports[row].patient for row in np.flatnonzero(tested)}
-    of_test_patient = np.array([patient in test_patients for patient in corpus.patients])
+    of_test_patient = np.array([patient in test_patients for patient in corpus.patients], bool)
     fold = np.where(of_test_patient, positions * settings.folds, NO_FOLD).astype(np.int8)
     if settings.folds == 1:
         trainable &= ~of_test_patient
     split = Split(settings.folds, fold, tested, trainable)
-    _require_both_sides(corpus, split)
+    if policies:  # a study without sources has no curve, and may have no report at all
+        _require_both_sides(corpus, split)
     return split
 
 

@@ -72,7 +72,7 @@ class Model:
             (sentence.terms for report in reports for sentence in report),
             (patient for patient, report in zip(patients, reports, strict=True) for _ in report),
         )
-        bags = Bags.of(reports[: len(labelled)], self.vocabulary)
+        bags = Bags.of(reports[: len(labelled)], self.vocabulary, len(self.label_names))
         covered = np.isin(self.label_names, self.labeler.label_names)
         guided = covered & ~_discredited(bags.by_report()[1], labelled)
         everything = Bags.of(reports, self.vocabulary)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,12 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from labelcurve.corpus.counts import counted
-from labelcurve.report import outlook, readers, study_tables
+from labelcurve.corpus.findings import Findings
+from labelcurve.report import outlook, overview, readers, study_tables
 from labelcurve.report.canvas import series_style, size_colours
 from labelcurve.report.formatting import count, label_title, number, size_title
 from labelcurve.report.methods import Setup, methods
-from labelcurve.report.results import Results
+from labelcurve.report.results import ModelResults, Results
 from labelcurve.report.verification_figure import group_figure
 from labelcurve.scoring.estimate import AVERAGES
 
@@ -24,8 +26,28 @@ SCRIPTS = ("charts.js", "study.js", "curves.js", "budget.js", "comparisons.js", 
 
 
 def render_page(results: Results, setup: Setup) -> str:
-    style, *scripts = ((ASSETS / name).read_text("utf-8") for name in ("page.css", *SCRIPTS))
-    script = "\n".join(scripts)
+    labels = [*AVERAGES, *results.labels]
+    return _render(
+        "page.html.j2",
+        SCRIPTS,
+        results=results,
+        forecast=results.forecast,
+        forecasted=dict.fromkeys((each.test_set, each.model) for each in results.forecast.curves),
+        labels=labels,
+        methods=methods(results, setup),
+        chart_data=_chart_data(results, labels),
+    )
+
+
+def render_overview(results: ModelResults, model: str, findings: Findings) -> str:
+    """The page of a study that has no learning curve."""
+    described = overview.methods(results, model, findings)
+    return _render("overview.html.j2", (), results=results, methods=described)
+
+
+def _render(template: str, scripts: Sequence[str], **values: Any) -> str:
+    style, *sources = ((ASSETS / name).read_text("utf-8") for name in ("page.css", *scripts))
+    script = "\n".join(sources)
     environment = Environment(
         loader=FileSystemLoader(ASSETS),
         autoescape=True,
@@ -37,17 +59,11 @@ def render_page(results: Results, setup: Setup) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters.update(label_title=label_title, thousands=count, number=number)
     environment.globals.update(
-        outlook=outlook, readers=readers, tables=study_tables, counted=counted
+        outlook=outlook, overview=overview, readers=readers, tables=study_tables, counted=counted
     )
-    labels = [*AVERAGES, *results.labels]
-    return environment.get_template("page.html.j2").render(
-        results=results,
-        forecast=results.forecast,
-        forecasted=dict.fromkeys((each.test_set, each.model) for each in results.forecast.curves),
-        labels=labels,
-        methods=methods(results, setup),
+    return environment.get_template(template).render(
+        **values,
         group_plot=lambda sample: base64.b64encode(group_figure(sample)).decode(),
-        chart_data=_chart_data(results, labels),
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "

@@ -5,7 +5,7 @@ import pandas as pd
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.corpus.findings import Finding, Findings
 from labelcurve.report.formatting import count, label_title, with_interval
-from labelcurve.report.results import Results, rows_of, where
+from labelcurve.report.results import ModelResults, rows_of, where
 from labelcurve.report.table import TextTable
 from labelcurve.scoring.agreement import MARGIN
 
@@ -21,12 +21,12 @@ LIMITS = {
 }
 
 
-def read_twice(results: Results) -> pd.DataFrame:
+def read_twice(results: ModelResults) -> pd.DataFrame:
     table = results.agreement
     return pd.DataFrame(columns=["label", "limit"]) if table is None else table[table["n"] > 0]
 
 
-def limits(results: Results) -> dict[str, str]:
+def limits(results: ModelResults) -> dict[str, str]:
     """A sentence for each verdict that some finding has."""
     names = {limit: list(where(read_twice(results), limit=limit)["label"]) for limit in LIMITS}
     return {
@@ -36,7 +36,7 @@ def limits(results: Results) -> dict[str, str]:
     }
 
 
-def agreement_table(results: Results) -> TextTable:
+def agreement_table(results: ModelResults) -> TextTable:
     rows = [
         [
             *(label_title(row.label), row.limit, count(row.n_compared)),
@@ -56,7 +56,7 @@ def agreement_table(results: Results) -> TextTable:
     )
 
 
-def labelling_methods(results: Results, findings: Findings) -> str:
+def labelling_methods(results: ModelResults, findings: Findings) -> str:
     origins = {name: each["label_origin"] for name, each in results.audit["sources"].items()}
     sentences = []
     if ruled := [name for name, origin in origins.items() if origin == "rules"]:

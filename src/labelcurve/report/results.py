@@ -45,40 +45,25 @@ def rows_of(table: pd.DataFrame) -> Iterable[Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
-    models: Sequence[str]
+class ModelResults:
+    """What is known of the deployed model. Every study has these, with or without a curve."""
+
     audit: dict[str, Any]
-    forecast: StudyForecast
-    scores: pd.DataFrame  # from the smallest sample to the largest
-    differences: pd.DataFrame
-    rules: pd.DataFrame
-    baselines: pd.DataFrame
-    hedging: pd.DataFrame
     rounds: pd.DataFrame
     final: pd.DataFrame
-    pr: pd.DataFrame
-    picking: pd.DataFrame | None
     agreement: pd.DataFrame | None  # an older dvc.yaml has no stage for it
     verified: Sequence[Verified]
 
-    @classmethod
-    def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
+    @staticmethod
+    def read(study: Path) -> "ModelResults":
         metrics = study / layout.METRICS
-        picking, agreement = metrics / "picking.csv", metrics / "agreement.csv"
-        scores = read_results_table(path := metrics / "scores.csv")
-        if missing := [model for model in models if model not in set(scores["model"])]:
-            raise UserError(f"{path} has no scores of {missing[0]}. Run `labelcurve run`.")
-        names = ("differences", "rules", "baselines", "hedging", "rounds", "final")
-        return cls(
-            models=models,
+        agreement = metrics / "agreement.csv"
+        return ModelResults(
             audit=read_json(metrics / "audit.json"),
-            forecast=StudyForecast.load(metrics / "forecast.json"),
-            scores=scores.sort_values("n_labelled", kind="stable"),
-            pr=read_results_table(study / PR_POINTS),
-            picking=read_results_table(picking) if simulated and picking.exists() else None,
+            rounds=read_results_table(metrics / "rounds.csv"),
+            final=read_results_table(metrics / "final.csv"),
             agreement=read_results_table(agreement, "label") if agreement.exists() else None,
             verified=read_verification(metrics / "verification.csv"),
-            **{name: read_results_table(metrics / f"{name}.csv") for name in names},
         )
 
     @property
@@ -88,6 +73,42 @@ class Results:
     @property
     def machine_curve(self) -> bool:
         return counts_machine_labels(self.audit)
+
+    @property
+    def later_rounds(self) -> pd.DataFrame:
+        """Round 0 is the curve's own last point."""
+        return self.rounds[self.rounds["round"] > 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Results(ModelResults):
+    models: Sequence[str]
+    forecast: StudyForecast
+    scores: pd.DataFrame  # from the smallest sample to the largest
+    differences: pd.DataFrame
+    rules: pd.DataFrame
+    baselines: pd.DataFrame
+    hedging: pd.DataFrame
+    pr: pd.DataFrame
+    picking: pd.DataFrame | None
+
+    @classmethod
+    def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
+        metrics = study / layout.METRICS
+        picking = metrics / "picking.csv"
+        scores = read_results_table(path := metrics / "scores.csv")
+        if missing := [model for model in models if model not in set(scores["model"])]:
+            raise UserError(f"{path} has no scores of {missing[0]}. Run `labelcurve run`.")
+        names = ("differences", "rules", "baselines", "hedging")
+        return cls(
+            **vars(ModelResults.read(study)),
+            models=models,
+            forecast=StudyForecast.load(metrics / "forecast.json"),
+            scores=scores.sort_values("n_labelled", kind="stable"),
+            pr=read_results_table(study / PR_POINTS),
+            picking=read_results_table(picking) if simulated and picking.exists() else None,
+            **{name: read_results_table(metrics / f"{name}.csv") for name in names},
+        )
 
     @property
     def test_sets(self) -> list[str]:
@@ -115,8 +136,3 @@ class Results:
         points = self.pr[["recall", "precision"]].to_numpy()
         groups = self.pr.groupby(["test_set", "model", "label", "size"]).indices
         return {key: points[rows] for key, rows in groups.items()}
-
-    @property
-    def later_rounds(self) -> pd.DataFrame:
-        """Round 0 is the curve's own last point."""
-        return self.rounds[self.rounds["round"] > 0]

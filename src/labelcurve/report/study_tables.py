@@ -16,7 +16,7 @@ from labelcurve.report.formatting import (
 )
 from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
 from labelcurve.report.readers import agreement_table
-from labelcurve.report.results import Results, rows_of, where
+from labelcurve.report.results import ModelResults, Results, rows_of, where
 from labelcurve.report.table import TextTable
 from labelcurve.scoring.estimate import AVERAGES
 
@@ -170,7 +170,7 @@ def hedging(results: Results, test_set: str) -> TextTable:
     )
 
 
-def rounds(results: Results, test_set: str) -> TextTable:
+def rounds(results: ModelResults, test_set: str, start: str = "the end of the curve") -> TextTable:
     rows = [
         [
             row.model,
@@ -182,13 +182,13 @@ def rounds(results: Results, test_set: str) -> TextTable:
     ]
     return TextTable(
         f"Labelling rounds: micro AUC-PR on {test_set}",
-        "Gains are over the end of the curve, on the same test reports, with 95% intervals.",
+        f"Gains are over {start}, on the same test reports, with 95% intervals.",
         ["Model", "Round", "Labelled reports", "Of them picked", "Score", "Paired gain"],
         rows,
     )
 
 
-def deployed(results: Results, test_set: str) -> TextTable:
+def deployed(results: ModelResults, test_set: str) -> TextTable:
     final = where(results.final, test_set=test_set)
     weak = set(where(final, supported="False")["label"]) - set(AVERAGES)
     rows = [

@@ -5,7 +5,8 @@ from rich.console import Console
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.report.results import read_results_table
+from labelcurve.report.overview import next_step, unknowns
+from labelcurve.report.results import ModelResults, read_results_table
 from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.runner.effort import Effort, trained
 from labelcurve.runner.local_runner import LocalRunner, visible_gpus
@@ -16,7 +17,7 @@ from labelcurve.runner.scheduler import Runner, Scheduler, affected
 from labelcurve.storage import read_json
 from labelcurve.study.git import require_repository
 from labelcurve.study.ignored import refresh_gitignore
-from labelcurve.study.outline import check_outline, keep_only
+from labelcurve.study.outline import check_outline, has_sources, keep_only
 from labelcurve.study.pipeline import refresh_pipeline
 from labelcurve.study.preparation import record_prepared_split
 from labelcurve.study.study import Study
@@ -66,9 +67,14 @@ def run_study(
 
 
 def _print_answer(study: Study, console: Console) -> None:
-    forecast = read_json(study / layout.FORECAST)
-    rules = rule_warnings(read_results_table(study / layout.METRICS / "rules.csv"))
-    for note in [*read_json(study / layout.AUDIT)["warnings"], *rules, *forecast["caveats"]]:
+    if has_sources(study):
+        forecast = read_json(study / layout.FORECAST)
+        rules = rule_warnings(read_results_table(study / layout.METRICS / "rules.csv"))
+        caveats, advice = [*rules, *forecast["caveats"]], forecast["recommendation"]
+    else:
+        results = ModelResults.read(study.root)
+        caveats, advice = unknowns(results), next_step(results)
+    for note in [*read_json(study / layout.AUDIT)["warnings"], *caveats]:
         console.print(f"Note: {note}")
-    console.print(f"\n{forecast['recommendation']}")
+    console.print(f"\n{advice}")
     console.print(f"\nThe results: {study / 'report/index.html'}")

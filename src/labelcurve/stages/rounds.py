@@ -11,7 +11,7 @@ from labelcurve.study.study import Study
 @stage
 def main(study: Study) -> None:
     rows: list[Row] = []
-    if len(added := study.added()):
+    if len(added := study.added()) and study.dataset().split.tested.any():
         recipe, evaluate = study.recipe(), study.settings("evaluate", EvaluateSettings)
         rows += round_rows(recipe, study.dataset(recipe), added, evaluate)
     write_table(table(rows, HEADER), study / layout.METRICS / "rounds.csv")

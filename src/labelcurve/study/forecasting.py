@@ -11,7 +11,7 @@ from labelcurve.forecast.study import StudyCurve, study_curves, study_forecast
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
 from labelcurve.settings import parse_settings
 from labelcurve.storage import read_json
-from labelcurve.study.outline import Grid
+from labelcurve.study.outline import Grid, has_sources
 from labelcurve.study.study import Study
 
 
@@ -45,6 +45,11 @@ def current_forecast(
     study: Study, overrides: Mapping[str, float], refit: bool
 ) -> tuple[StudyForecast, list[Forecast]]:
     """Like `forecast_study`, but a clone without the scores can still show the stored one."""
+    if not has_sources(study):
+        raise UserError(
+            "A forecast needs a learning curve, and so randomly chosen labelled reports under "
+            "`sources`. `labelcurve run` gives this study's next step."
+        )
     if overrides or refit or (study / SCORES).exists() or not (study / layout.FORECAST).exists():
         return forecast_study(study, overrides)
     return StudyForecast.load(study / layout.FORECAST), []

@@ -101,7 +101,8 @@ def next_batch(study: Study, request: Request) -> list[str]:
         lines = hand_out(ledger, labels, reports, request.purpose, request.output, sample, asked)
     if len(reports) < request.count and request.purpose != "adjudication":
         lines.insert(1, f"That is fewer than {request.count}: no more reports are eligible.")
-    if pool and any(map(names_patient, labels.sources.reports)) != any(map(names_patient, reports)):
+    known = labels.sources.reports or labels.sent
+    if pool and known and any(map(names_patient, known)) != any(map(names_patient, reports)):
         lines.append(
             f"Warning: of the study and {pool.path}, only one names its patients, so training and "
             "test may come to share some. If they can, delete this batch's files here and in "

@@ -36,6 +36,11 @@ class Grid(StrictSettings):
     rules: Annotated[list[Name], AfterValidator(_distinct)] = Field(default_factory=list)
 
 
+def has_sources(study: Study) -> bool:
+    """If not, every label comes from a batch. There is then a model, but no learning curve."""
+    return bool(study.value("sources"))
+
+
 def check_outline(study: Study) -> Grid:
     """Check what DVC needs to lay out the stages. It imports no model, so it is instant."""
     for key in study.params:

@@ -8,7 +8,7 @@ from labelcurve import layout
 from labelcurve.storage import write_text
 from labelcurve.study.fingerprint import PACKAGE, RUNTIME, code_files, code_hashes
 from labelcurve.study.inputs import paths_named
-from labelcurve.study.outline import KEYS, check_outline
+from labelcurve.study.outline import KEYS, check_outline, has_sources
 from labelcurve.study.study import Study
 from labelcurve.study.template import render
 
@@ -42,8 +42,9 @@ def render_pipeline(study: Study) -> str:
         rule_files=_file_deps(study, params.get("rules")),
         tables=[f"metrics/{table}.csv" for table in TABLES],
         fetch=fetch,
+        curves=has_sources(study),
         rules=bool(grid.rules),
-        simulate=study.value("simulate.enabled") is True,
+        simulate=has_sources(study) and study.value("simulate.enabled") is True,
         share_text=params.get("share_text") is True,
     )
     return f"{HEADER}{_checksum(body)}\n{body}"

@@ -41,6 +41,10 @@ TEST_BATCHES = "test_batches"  # their test set, if no source that people labell
 
 def sources_of(study: Study) -> dict[str, Source]:
     listed = study.value("sources")
+    if listed == {} and study.value("pool"):
+        if not findings_of(study):
+            raise UserError(f"A study without sources needs its findings in {layout.FINDINGS}.")
+        return {}
     if not listed or not isinstance(listed, dict):
         raise UserError("sources: name at least one, such as `mine: {path: inputs/reports.csv}`.")
     sources = gathered(partial(parse_settings, Source, listed[n], f"sources.{n}") for n in listed)
@@ -78,7 +82,8 @@ def read_study(study: Study) -> Current:
     findings = declared.covering(n for read in sources.values() for n in read.corpus.label_names)
     # A report on which a source's readers tie has no label, but it can be adjudicated.
     cleaned = (_marked(read, sections) for read in sources.values())
-    own = reduce(add, (each.with_columns(findings.columns) for each in cleaned))
+    none = Corpus.unlabelled([], findings.columns)
+    own = reduce(add, (each.with_columns(findings.columns) for each in cleaned), none)
     answers = [read.answers for read in sources.values()]
     labels = resolve_labels(findings, _matched(own, sources), answers, ledger, sections)
 
@@ -92,6 +97,8 @@ def read_study(study: Study) -> Current:
         _without_tied(labels.sources, sources.values()) + tests,
         study.settings("split", SplitSettings),
     )
+    if not sources and settings.folds > 1:
+        raise UserError("split.folds: a study without sources cannot cross-validate. Set it to 1.")
     split = split_corpus(corpus, policies, settings)
     record = split_record(corpus, split, policies, settings)
     check_split(study.root, record)
@@ -175,5 +182,6 @@ def audit_of(current: Current, pool: Corpus) -> dict[str, Any]:
         "machine_curve": bool(machine_labelled(corpus)[counted].any()),
         "pool_reports": len(pool),
         "added_reports": len(added),
+        "added_positives": dict(zip(added.label_names, added.labels.sum(0).tolist(), strict=True)),
         "warnings": warnings + current.labels.warnings + audit(corpus, split),
     }

@@ -135,6 +135,28 @@ def init_study(
     ]
 
 
+def init_from_pool(
+    folder: Path, pool: ReportFile, findings_file: Path, workflow: bool = False
+) -> list[str]:
+    """A study with no labels yet."""
+    findings = Findings.read(findings_file)
+    if not findings:
+        raise UserError(f"{findings_file} declares no finding. Add at least one.")
+    with _new_study(folder, workflow) as study:
+        first = next(read_reports(pool), [])
+        if not any(report.raw.strip() for report in first):
+            raise UserError(f"{pool.path} starts with no report text. Name its column with --text.")
+        write_text(study / STARTER, starter_rules(findings))
+        shutil.copyfile(findings_file, study / layout.FINDINGS)
+        block = _block(pool, _copier(study))
+        _write_params(study, source=None, pool=block, models=["guided"], sizes=["p100"], repeats=1)
+    return [
+        *([] if any(map(names_patient, first)) else [f"Warning: {NO_PATIENTS}"]),
+        f"No report is labelled yet for {', '.join(findings)}.",
+        f"Add the phrases that your reports use for each finding to {folder / STARTER}.",
+    ]
+
+
 def _pool_warnings(pool: ReportFile, corpus: Corpus) -> list[str]:
     """A wrong file is better found now than in the run, or after a batch has gone out."""
     first = next(read_reports(pool), [])

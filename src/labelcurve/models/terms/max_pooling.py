@@ -70,7 +70,9 @@ def fit_pooled(bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats) -> Po
     answered = [bags.answers == answer for answer in range(1, len(ANSWERS))]
     signals = np.stack([np.ones(bags.answers.shape), *answered, bags.features @ weak_terms])
     places = np.arange(len(bags.members))
-    to_sentences = csr_array((np.ones(len(places)), (bags.members, places)))
+    to_sentences = csr_array(
+        (np.ones(len(places)), (bags.members, places)), (len(bags.answers), len(places))
+    )
     sizes = np.diff(bags.starts)
 
     # The optimiser works in units of the priors' spreads, where the penalty is a sum of squares.

@@ -70,13 +70,16 @@ class Bags:
     starts: NDArray[np.int32]
 
     @classmethod
-    def of(cls, reports: Sequence[Sequence[Sentence]], vocabulary: Vocabulary) -> "Bags":
+    def of(
+        cls, reports: Sequence[Sequence[Sentence]], vocabulary: Vocabulary, labels: int = -1
+    ) -> "Bags":
+        """`labels` is their number, and is needed where there may be no report."""
         rows: dict[Sentence, int] = {}
         members = [rows.setdefault(part, len(rows)) for report in reports for part in report]
         answers = np.frombuffer(b"".join(sentence.answers for sentence in rows), dtype=np.uint8)
         return cls(
             vocabulary.matrix(sentence.terms for sentence in rows),
-            answers.reshape(len(rows), -1),
+            answers.reshape(len(rows), labels),
             np.array(members, dtype=np.int32),
             np.cumsum([0, *map(len, reports)], dtype=np.int32),
         )
@@ -88,7 +91,8 @@ class Bags:
 
     def by_report(self) -> tuple[csr_array, Flags]:
         """The terms of each report, and the labels that the rules flag anywhere in it."""
-        holds = csr_array((np.ones(len(self.members)), self.members, self.starts))
+        shape = (len(self.starts) - 1, len(self.answers))
+        holds = csr_array((np.ones(len(self.members)), self.members, self.starts), shape)
         features = (holds @ self.features).sign()
         features.sort_indices()
         return features, holds @ self.flagged > 0
