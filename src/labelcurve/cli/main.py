@@ -15,7 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, and so report text
     rich_markup_mode=None,
 )
-COMMANDS = "check init next_batch add run agreement forecast label verify compare profile chexpert"
+COMMANDS = (
+    "check init serve next_batch add run agreement forecast label verify compare profile chexpert"
+)
 for module in COMMANDS.split():
     command = getattr(import_module(f"labelcurve.cli.{module}"), module)
     app.command(module.removesuffix("_batch"))(command)

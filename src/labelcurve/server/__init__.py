@@ -1,0 +1,1 @@
+"""The labelling page. Its modules and HTTP routes are private."""

@@ -1,0 +1,71 @@
+"""The HTTP routes. Secrets travel in a header and text in bodies, so neither is in a URL."""
+
+import secrets
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from labelcurve.errors import UserError
+from labelcurve.server.actions import RESULTS, Actions, Asked
+from labelcurve.server.guard import Guard
+from labelcurve.server.worker import described
+
+ASSETS = Path(__file__).with_name("assets")
+MAX_BODY = 200_000
+# The results page has a policy of its own. The sandbox keeps its script from a reader's secret.
+RESULTS_POLICY = "sandbox allow-scripts allow-downloads; frame-ancestors 'none'"
+
+
+def make_app(actions: Actions, origins: Sequence[str]) -> ASGIApp:
+    async def api(request: Request) -> Response:
+        try:
+            return await respond(request)
+        except (ValidationError, ClientDisconnect):
+            return _refusal(400, "The request is invalid. Reload the page.")
+        except UserError as error:
+            return _refusal(409, str(error))
+        except OSError as error:  # such as a full disk; the page tries again
+            return _refusal(503, str(error))
+        except Exception as error:
+            print(described(error), *traceback.format_tb(error.__traceback__), file=sys.stderr)
+            return _refusal(500, described(error))
+
+    async def respond(request: Request) -> Response:
+        secret = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if (link := actions.links.holder(secret)) is None:
+            return _refusal(401, "This link is not valid. Ask the study's owner for a new one.")
+        if (name := request.path_params["action"]) not in actions.allowed(link):
+            return _refusal(403, "This link does not allow that.")
+        body = b""
+        async for chunk in request.stream():
+            if len(body := body + chunk) > MAX_BODY:
+                return _refusal(413, "The request is too large.")
+        asked = Asked.model_validate_json(body)
+        return JSONResponse(await run_in_threadpool(actions.perform, name, link, asked))
+
+    def results(request: Request) -> Response:
+        page, given = actions.desk.study / RESULTS, request.path_params["secret"].encode()
+        if not (secrets.compare_digest(given, actions.results_secret.encode()) and page.exists()):
+            return _refusal(404, "Open the results from the overview.")
+        return HTMLResponse(page.read_bytes(), headers={"Content-Security-Policy": RESULTS_POLICY})
+
+    routes = [
+        Route("/api/{action}", api, methods=["POST"]),
+        Route("/results/{secret}", results),
+        Mount("/", StaticFiles(directory=ASSETS, html=True)),
+    ]
+    return Guard(Starlette(routes=routes), origins)
+
+
+def _refusal(status: int, message: str) -> Response:
+    return JSONResponse({"error": message}, status)

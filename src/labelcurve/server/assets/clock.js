@@ -1,0 +1,25 @@
+// The time spent on a report. A pause counts up to IDLE, and a hidden tab does not count.
+const IDLE = 60_000;
+let spent = 0;
+let last = performance.now();
+let visible = !document.hidden;
+
+function tick() {
+  const now = performance.now();
+  if (visible) spent += Math.min(now - last, IDLE);
+  [last, visible] = [now, !document.hidden];
+}
+
+for (const name of ["keydown", "pointerdown", "pointermove", "scroll", "visibilitychange"]) {
+  document.addEventListener(name, tick, { capture: true, passive: true });
+}
+
+export function restart() {
+  tick();
+  spent = 0;
+}
+
+export function seconds() {
+  tick();
+  return spent / 1000;
+}

@@ -1,0 +1,63 @@
+"""What the page needs from the whole study, sources included. This runs in another process."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from labelcurve.annotation.ledger import Ledger, answers_for
+from labelcurve.corpus.answers import is_disputed, standing, votes
+from labelcurve.corpus.findings import UNSURE
+from labelcurve.errors import UserError
+from labelcurve.server.live_ledger import Item
+from labelcurve.study.agreement import readers_agreement
+from labelcurve.study.labelling import fetch_example
+from labelcurve.study.preparation import read_study
+from labelcurve.study.study import Study
+from labelcurve.study.verifying import estimates_output
+
+
+@dataclass(frozen=True)
+class Summary:
+    batches: set[str]
+    source_readers: set[tuple[str, str]]  # a key, and a reader in lower case
+    disputes: dict[Item, dict[str, list[str]]]  # of adjudications: by finding, who said what
+    agreement: list[dict[str, Any]]
+    verification: str
+
+
+def summarise(root: Path) -> Summary:
+    fetch_example(study := Study.open(root))
+    labels, stored = read_study(study).labels, Ledger(root).read()
+    samples = {batch.sample for batch in labels.batches if batch.sample}
+    answers = {None: labels.answers, **{s: standing(answers_for(s, *stored)) for s in samples}}
+    disputes = {
+        (batch.name, key): {
+            name: [
+                f"{each.reader or 'unnamed reader'}: {each.value or UNSURE}"
+                for each in given
+                if not each.adjudicates
+            ]
+            for name in batch.findings
+            if len(votes(given := answers[batch.sample].get((key, name), []))) > 1
+        }
+        for batch in labels.batches
+        if batch.purpose == "adjudication"
+        for key in batch.reports
+    }
+    unresolved = Counter(
+        name for own in answers.values() for (_, name), given in own.items() if is_disputed(given)
+    )
+    agreement = [
+        {"label": row.label, "n": row.n, "open": unresolved[row.label]}
+        | {k: None if math.isnan(v := getattr(row, k)) else v for k in ("kappa", "low", "high")}
+        for row in readers_agreement(labels)
+    ]
+    in_sources = (a for given in labels.answers.values() for a in given if not a.batch)
+    try:
+        verification = estimates_output(study, None, as_json=False) if samples else ""
+    except UserError as error:
+        verification = str(error)
+    readers = {(answer.key, answer.reader.casefold()) for answer in in_sources}
+    return Summary({b.name for b in labels.batches}, readers, disputes, agreement, verification)

@@ -1,0 +1,238 @@
+"""The page's actions, called without HTTP, and with the slow work done in this process."""
+
+import json
+from concurrent.futures import Future
+from pathlib import Path
+
+import numpy as np
+import pytest
+from batches import (
+    LABELLED,
+    LABELS,
+    POOL,
+    add_labels,
+    answered,
+    hand_out,
+    labelled_in_rounds,
+    make_study,
+    read_ledger,
+    recorded_answers,
+    true_labels,
+    write_sheet,
+)
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from invented import invented_rows
+
+from labelcurve.annotation import records
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.recovery import missing_answers
+from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.corpus.sections import SectionSettings
+from labelcurve.errors import UserError
+from labelcurve.server.actions import Actions, Asked
+from labelcurve.server.display import styled_runs
+from labelcurve.server.links import Link
+from labelcurve.server.stability import Stability
+from labelcurve.server.trainer import Trainer
+from labelcurve.server.worker import Worker
+from labelcurve.study.preparation import read_study
+from labelcurve.study.study import Study
+
+NONE, ALL = dict.fromkeys(LABELS, "no"), dict.fromkeys(LABELS, "yes")
+
+
+class Page:
+    def __init__(self):
+        self.actions = Actions(Study.open())
+
+    def __call__(self, reader, action, report=None, **body):
+        body |= {name: report[name] for name in ("batch", "key")} if report else {}
+        return self.actions.perform(action, Link(reader, "", True), Asked(**body))
+
+    def next(self, reader, work="training"):
+        reply = self(reader, "next", work=work)
+        return (self(reader, "next", work=work) if reply.get("waiting") else reply).get("report")
+
+
+@pytest.fixture
+def page(tmp_path, monkeypatch):
+    def at_once(_, function, *arguments):
+        (future := Future()).set_result(function(*arguments))
+        return future
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Worker, "submit", at_once)
+    make_study()
+    return Page()
+
+
+def new_batch(purpose, count=4):
+    hand_out(count, f"{purpose}.csv", purpose)
+    return read_ledger()[-1].name
+
+
+def test_a_double_submit_is_recorded_once_even_across_a_restart(page):
+    report = page.next("AB", new_batch("test"))
+    for each in (page, page, Page()):
+        each("AB", "answer", report, answers=ALL, seconds=4.2)
+    assert [(a.reader, a.value, a.seconds) for a in recorded_answers()] == [("AB", "yes", 4.2)] * 3
+
+
+def test_readers_get_different_reports_even_across_a_restart(page):
+    work = new_batch("test")
+    first = page.next("AB", work)
+    restarted = Page()
+    assert restarted.next("CD", work)["key"] != first["key"]
+    assert restarted.next("AB", work)["key"] == first["key"]
+
+
+def test_back_corrects_and_undo_withdraws(page):
+    report = page.next("AB", work := new_batch("train"))
+    page("AB", "answer", report, answers=ALL, seconds=3)
+    assert page("AB", "back", report, work=work)["report"]["answers"] == ALL
+    page("AB", "answer", report, answers=NONE | {"fracture": "unsure"}, seconds=2)
+    assert labelled_in_rounds() == {report["id"]: {"pleural_effusion": 0, "pneumothorax": 0}}
+    assert recorded_answers() and {a.seconds for a in recorded_answers()} == {3, 5}
+    assert page("AB", "undo", report, work=work)["report"]["answers"] == {}
+    assert labelled_in_rounds() == {}
+    assert Page().next("AB", work)["key"] == report["key"]
+    page("AB", "answer", report, answers=dict.fromkeys(LABELS, "unsure"))
+    assert page.next("AB", work)["key"] != report["key"]
+
+
+def test_a_skipped_report_stays_unread_and_goes_to_another_reader(page):
+    report = page.next("AB", work := new_batch("test", 1))
+    page("AB", "skip", report)
+    assert page.next("AB", work) is None and not recorded_answers()
+    assert page.next("CD", work)["key"] == report["key"]
+    with pytest.raises(UserError, match="Another reader"):
+        page("AB", "back", report, work=work)
+
+
+@pytest.mark.parametrize("answers", [{}, NONE | {"fracture": "maybe"}, NONE | {"other": "no"}])
+def test_answers_must_fit_the_findings(page, answers):
+    with pytest.raises(UserError, match="do not fit"):
+        page("AB", "answer", page.next("AB", new_batch("test")), answers=answers)
+    assert not recorded_answers()
+
+
+def test_two_answers_whose_file_names_collide_are_both_kept(page, monkeypatch):
+    work, digests = new_batch("test"), iter(["0" * 8, "0" * 8, "1" * 8])
+    monkeypatch.setattr(records, "digest", lambda _: next(digests))
+    for _ in range(2):
+        page("AB", "answer", page.next("AB", work), answers=NONE)
+    assert len({answer.key for answer in recorded_answers()}) == 2
+
+
+def test_saving_needs_no_lock_and_leaves_a_copy_for_recovery(page):
+    report, ledger = page.next("AB", new_batch("test")), Ledger(Path.cwd())
+    with ledger.locked():
+        page("AB", "answer", report, answers=NONE)
+    next(ledger.folder.glob("answers-*")).unlink()
+    assert "missing 3 answers" in missing_answers(ledger)
+
+
+def test_a_worksheet_added_meanwhile_is_not_served(page):
+    rows = hand_out(3)
+    add_labels(write_sheet("filled.xlsx", answered(rows[:2])), reader="EF")
+    assert page.next("AB", read_ledger()[0].name)["id"] == rows[2]["report_id"]
+
+
+def test_a_second_read_is_blind_and_an_adjudication_shows_the_dispute(page):
+    first = page.next("AB", new_batch("test", 1))
+    page("AB", "answer", first, answers=ALL)
+    work = new_batch("second-read", 200)
+    assert [row["left"] for row in page("AB", "home")["work"] if row["work"] == work] == [120]
+    page.next("CD", work)
+    page.actions.desk.assignments.hold("CD", (work, first["key"]))
+    second = page("CD", "back", {"batch": work, "key": first["key"]}, work=work)
+    assert not any(word in json.dumps(second) for word in ('"yes"', "AB", '"mark"', "given"))
+    page("CD", "answer", second["report"], answers=ALL | {"fracture": "no"})
+    page("AB", "overview")
+    assert [row["open"] for row in page("AB", "overview")["agreement"]] == [0, 0, 1]
+
+    disputed = page.next("EF", new_batch("adjudication"))
+    assert [(f["name"], f["given"]) for f in disputed["findings"]] == [
+        ("fracture", ["AB: yes", "CD: no"])
+    ]
+    page("EF", "answer", disputed, answers={"fracture": "no"})
+    assert labelled_in_rounds()[first["id"]]["fracture"] == 0
+
+
+def test_the_queue_refills_ahead_of_the_reader_and_only_training_is_marked(page):
+    seen = []
+    for _ in range(22):
+        seen.append(report := page("AB", "next")["report"] if seen else page.next("AB"))
+        truth = {name: ["no", "yes"][v] for name, v in true_labels(report["id"]).items()}
+        assert report["answers"] == {}
+        page("AB", "answer", report, answers=truth)
+    assert len({report["key"] for report in seen}) == len(labelled_in_rounds()) == 22
+    assert [len(batch.reports) for batch in read_ledger()] == [15, 15, 15]
+    assert any(style == "mark" for report in seen for _, style in report["runs"])
+    work = new_batch("test", 20)
+    while report := page.next("AB", work):
+        assert all(style != "mark" for _, style in report["runs"])
+        page("AB", "answer", report, answers=NONE)
+
+
+def test_search_adds_picked_reports_and_no_test_patient(page):
+    tested = read_study(Study.open()).dataset.tested.patients[0]
+    rows = invented_rows(4, seed=2)
+    for number, row in enumerate(rows):
+        row["text"] = f"There is a Hiatal\nhernia of {number} cm."
+    rows[0]["patient"] = tested
+    make_study([*POOL, *rows], labelled=LABELLED)
+    page("AB", "search", text="hiatal  HERNIA")
+    assert page("AB", "found") == {"matches": 3, "added": 3}
+    assert {(e.chosen, e.chance) for e in read_ledger()[0].reports.values()} == {("picked", None)}
+    assert page.next("AB")["id"] in {row["id"] for row in rows[1:]}
+
+
+def test_a_round_starts_again_if_a_test_batch_came_while_it_trained(page, monkeypatch):
+    fit = Trainer._fit
+
+    def interrupted(trainer, current):
+        if not read_ledger():
+            new_batch("test", 100)
+        return fit(trainer, current)
+
+    monkeypatch.setattr(Trainer, "_fit", interrupted)
+    page.next("AB")
+    test, train = ({r.patient for r in Ledger(Path.cwd()).reports_of(b)} for b in read_ledger())
+    assert train and not test & train
+
+
+def test_a_note_is_kept_once_and_not_in_the_ledger(page):
+    report = page.next("AB", new_batch("test"))
+    for _ in range(2):
+        page("AB", "flag", report, text="Ask about Zebediah")
+    assert [flag["note"] for flag in page("AB", "overview")["flags"]] == ["Ask about Zebediah"]
+    holders = [p for p in Path().rglob("*") if p.is_file() and b"Zebediah" in p.read_bytes()]
+    assert holders == [Path(".labelcurve/serve/flags.json")]
+
+
+@pytest.mark.parametrize(
+    ("step", "positives", "moving", "settled"),
+    [(15, 5, False, True), (15, 4, False, False), (15, 5, True, False), (1, 5, False, False)],
+)
+def test_the_model_has_settled_only_if_new_labels_changed_nothing(step, positives, moving, settled):
+    stability = Stability()
+    for number in range(4):
+        count = 20 + number * step
+        reports = (Report("", "", "", "", ""),) * count
+        labelled = Corpus(reports, ("a",), np.arange(count) < positives, np.ones(count))
+        stability.observe(labelled, np.arange(100)[:, None] < 20 + 5 * number * moving)
+    assert stability.settled == settled
+
+
+PIECES = ["FINDINGS:", "HISTORY: ", "ADDENDUM", "\n", "\r\n", " ", "<b>", "🫁", "No mass. ", "x"]
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from(PIECES)).map("".join),
+    st.lists(st.tuples(st.integers(0, 60), st.integers(0, 60))),
+)
+def test_the_page_gets_every_character_of_a_report(raw, marks):
+    assert "".join(text for text, _ in styled_runs(raw, SectionSettings(), marks)) == raw
