@@ -20,7 +20,7 @@ from labelcurve.errors import UserError
 from labelcurve.server.address import Address
 from labelcurve.server.links import Links
 
-MARKUP = "<img src=x onerror=alert(1)> Zebediah"
+MARKUP = "<Zebediah>"  # it would vanish if it were taken as a tag
 FINDINGS = """\
 findings:
   pleural_effusion: fluid in the pleural space
@@ -54,7 +54,7 @@ def page():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        expect.set_options(timeout=90_000)
+        expect.set_options(timeout=25_000)
         yield browser.new_page()
         browser.close()
 

@@ -1,0 +1,120 @@
+"""`labelcurve serve` on invented reports: latency with five readers, opening time, and kills.
+
+python benchmarks/serve.py [POOL_SIZE [KILLS]]
+"""
+
+import csv
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.corpus.names import label_name
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "examples")]
+from invent_reports import FINDINGS, invent
+from served import served
+
+NAMES = ("A", "B", "C", "D", "E")
+READS, READING_SECONDS = 25, 3
+DESCRIPTIONS = (
+    "stones in the gallbladder, but not a past cholecystectomy",
+    "a calculus in a kidney",
+    "hepatic steatosis of any degree",
+    "free fluid, unless it is called physiological",
+    "mechanical obstruction of the small or large bowel",
+)
+
+
+def empty_study(folder, size):
+    with (folder / "pool.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("id", "patient", "text"), *(r[:3] for r in invent(size, 0))])
+    lines = (f"  {name}: {text}\n" for name, text in zip(FINDINGS, DESCRIPTIONS, strict=True))
+    (folder / "findings.yaml").write_text("findings:\n" + "".join(lines))
+    command(folder, "init study --pool pool.csv --findings findings.yaml")
+    return folder / "study"
+
+
+def command(folder, arguments):
+    line = [sys.executable, "-m", "labelcurve", *arguments.split()]
+    subprocess.run(line, cwd=folder, check=True, capture_output=True)
+
+
+def truth(report_id):
+    return next(invent(1, int(report_id)))[3]
+
+
+def answer(reader, report):
+    values = ("yes" if present else "no" for present in truth(report["id"]))
+    answers = dict(zip(map(label_name, FINDINGS), values, strict=True))
+    reader.call("answer", batch=report["batch"], key=report["key"], answers=answers, seconds=3)
+
+
+def timed_reads(reader):
+    """From sending an answer to holding the next report, with any wait for the queue."""
+    report, seconds = reader.next()["report"], []
+    for _ in range(READS):
+        time.sleep(random.uniform(0.5, 1.5) * READING_SECONDS)
+        started = time.perf_counter()
+        answer(reader, report)
+        report = reader.next()["report"]
+        seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+def latency(study):
+    started = time.perf_counter()
+    with served(study, NAMES) as (_, readers), ThreadPoolExecutor(len(NAMES)) as threads:
+        readers[0].next()
+        print(f"First report of an empty study: {time.perf_counter() - started:.1f} s", flush=True)
+        times = 1000 * np.concatenate(list(threads.map(timed_reads, readers)))
+    print(
+        f"Next report, {len(times)} reads, {len(Ledger(study).read()[0])} rounds: median "
+        f"{np.median(times):.0f} ms, 95th percentile {np.percentile(times, 95):.0f} ms, longest "
+        f"{times.max():.0f} ms, {(times > 100).sum()} over 100 ms"
+    )
+    started = time.perf_counter()
+    with served(study, NAMES) as (_, readers):
+        readers[0].next()
+        print(f"First report of a started study: {time.perf_counter() - started:.1f} s", flush=True)
+
+
+def kills(study, count):
+    command(study, "next --for test -n 4000 -o inputs/test.csv")
+    work, acknowledged = Ledger(study).read()[0][-1].name, []
+
+    def until_killed(reader):
+        with suppress(httpx.TransportError):
+            while True:
+                answer(reader, report := reader.next(work)["report"])
+                acknowledged.append(report["key"])
+
+    for _ in range(count):
+        with served(study, NAMES) as (process, readers), ThreadPoolExecutor(len(NAMES)) as threads:
+            readers[0].next(work)
+            reading = threads.map(until_killed, readers)
+            time.sleep(random.uniform(0.02, 0.3))
+            process.kill()
+            list(reading)
+    stored = [(each.key, each.finding) for each in Ledger(study).read()[1]]
+    lost, doubled = set(acknowledged) - {key for key, _ in stored}, len(stored) - len(set(stored))
+    print(f"{count} kills, {len(acknowledged)} acknowledged: {len(lost)} lost, {doubled} doubled")
+
+
+if __name__ == "__main__":
+    size, count = [*map(int, sys.argv[1:]), *(200_000, 100)[len(sys.argv) - 1 :]]
+    random.seed(0)
+    if size:
+        with tempfile.TemporaryDirectory() as folder:
+            latency(empty_study(Path(folder), size))
+    if count:
+        with tempfile.TemporaryDirectory() as folder:
+            kills(empty_study(Path(folder), 5000), count)
