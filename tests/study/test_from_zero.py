@@ -1,0 +1,84 @@
+"""A study that begins with a pool and findings, and no label."""
+
+import runpy
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from labelcurve.errors import UserError
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.report.overview import next_step
+from labelcurve.report.results import ModelResults
+from labelcurve.stages import agreement, crossfit, final, prepare, report, rounds, verify
+from labelcurve.study.labelling import Request, add_labels, next_batch, pool_file
+from labelcurve.study.scaffold import init_from_pool
+from labelcurve.study.study import Study
+from studies import REPOSITORY, Terminal
+
+EXAMPLE = runpy.run_path(str(REPOSITORY / "examples/invent_reports.py"))
+NAMES = ["gallstones", "kidney_stone", "fatty_liver", "ascites", "bowel_obstruction"]
+
+
+@pytest.fixture
+def files(tmp_path):
+    reports = [each[:3] for each in EXAMPLE["invent"](600, first=0)]
+    table = pd.DataFrame(reports, columns=["accession", "mrn", "report"])
+    table.to_csv(tmp_path / "archive.csv", index=False)
+    (tmp_path / "f.yaml").write_text("findings:\n" + "".join(f"  {n}: {{}}\n" for n in NAMES))
+    return Terminal(tmp_path)
+
+
+def label(study, purpose, count):
+    sheet = study / "batch.xlsx"
+    sheet.unlink(missing_ok=True)
+    said = next_batch(study, Request(pool_file(study, None), count, sheet, purpose))
+    assert not any("Warning" in line for line in said)
+    EXAMPLE["fill"](sheet)
+    add_labels(study, sheet)
+
+
+def page_after_stages(study):
+    for stage in (prepare, crossfit, final, rounds, agreement, verify, report):
+        stage.main(study)
+    return (study / "report/index.html").read_text(encoding="utf-8")
+
+
+def test_an_archive_alone_leads_to_a_verified_model(files):
+    files("labelcurve", "init", "s", "--pool", "archive.csv", "--findings", "f.yaml")
+    terminal, study = Terminal(files / "s"), Study.open(files / "s")
+    assert "accuracy has not been measured" in terminal("labelcurve", "run", "--jobs", "1")
+    assert "needs a learning curve" in terminal("labelcurve", "forecast", status=1)
+
+    for purpose, count in (("train", 40), ("train", 40), ("test", 150)):
+        label(study, purpose, count)
+    assert "learnt from 80" in page_after_stages(study)
+    scores = pd.read_csv(study / "metrics/rounds.csv").query("label == 'micro'")
+    assert list(scores["n_labelled"]) == [0, 40, 80]
+    assert scores["gain_low"].iloc[-1] > 0
+    labelled, _ = study.dataset().outside_every_test(study.added())
+    assert not set(labelled.patients) & set(study.dataset().tested.patients)
+
+    results = ModelResults.read(study.root)
+    enough = {"added_reports": 150, "added_positives": dict.fromkeys(NAMES, 10)}
+    later = replace(results, audit=results.audit | enough)
+    assert "raised the test score" in next_step(later)
+    assert next_step(replace(later, rounds=later.rounds.assign(auc_pr=0.9))).startswith("Verify")
+    later.audit["added_positives"]["ascites"] = 9
+    assert "examples of ascites" in next_step(later)
+
+    label(study, "verify", 100)
+    page = page_after_stages(study)
+    assert "The lowest sensitivity is" in page
+    terminal.commit()
+    assert "FINDINGS:" not in page + terminal("git", "log", "--patch")
+
+
+def test_options_about_labels_are_refused_and_so_is_an_archive_without_text(files):
+    start = ("labelcurve", "init", "s", "--pool", "archive.csv")
+    assert "--pool FILE and --findings FILE" in files(*start, status=1)
+    assert "need --reports" in files(*start, "--findings", "f.yaml", "--test", "0.2", status=1)
+    (files / "empty.csv").write_text("id,report\n1,\n")
+    with pytest.raises(UserError, match=r"empty\.csv"):
+        init_from_pool(files / "s", ReportFile(path=files / "empty.csv"), files / "f.yaml")
+    assert not (files / "s").exists()
