@@ -229,6 +229,24 @@ def test_an_input_that_changes_under_its_stage_is_not_recorded_as_read(base, tmp
     assert (study / "3.txt").read_text() == "13\n"
 
 
+def test_an_answer_saved_during_a_run_waits_for_the_next_run(base, tmp_path):
+    study = base.copy(tmp_path / "study")
+    (study / "ledger").mkdir(exist_ok=True)
+    (study / "ledger/early").write_text("")
+    pipeline = """stages:
+  count:
+    cmd: ls ledger > 1.txt && touch ledger/late
+    deps: [ledger]
+    outs: [1.txt]
+"""
+    (study / "dvc.yaml").write_text(pipeline)
+    succeed(study.folder, "run")
+    assert "late" not in (study / "1.txt").read_text()
+    succeed(study.folder, "run")
+    assert "late" in (study / "1.txt").read_text()
+    assert "Everything is up to date" in succeed(study.folder, "run")
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_two_at_once_do_what_one_does(base, tmp_path, name):
     once, twice = (base.copy(tmp_path / each).folder for each in ("once", "twice"))

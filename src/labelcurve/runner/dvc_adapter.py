@@ -24,6 +24,7 @@ from dvc.stage.cache import RunCacheNotFoundError
 from dvc_data.hashfile.checkout import CheckoutError, LinkError
 from dvc_objects.errors import ObjectDBError, ObjectFormatError
 
+from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.storage import atomic_file, read_json
 from labelcurve.study.git import require_repository
@@ -40,6 +41,7 @@ DVC_ERRORS = (
     sqlite3.Error,
 )
 TIME_SHARE_OF_WRITING = 0.05
+LABELLING = (layout.LEDGER.name, layout.INPUTS.name)  # where answers and batches arrive
 
 
 class Record:
@@ -76,8 +78,13 @@ class Record:
         stage = self._stages[name]
         restorable = all(out.use_cache or out.is_metric or out.is_plot for out in stage.outs)
         with _as_user_error():
+            # Readers may label during a run. The stage then keeps the hashes that it began with,
+            # so the next run takes in their answers.
+            as_begun = [(d, d.hash_info, d.meta) for d in stage.deps if d.def_path in LABELLING]
             _refuse_changed_inputs(stage)
-            stage.save(run_cache=restorable)
+            stage.save(run_cache=restorable and not as_begun)
+            for dep, hash_info, meta in as_begun:
+                dep.hash_info, dep.meta = hash_info, meta
             stage.commit()
         if not stage.cmd:  # a .dvc file
             stage.dump()
@@ -106,7 +113,8 @@ def _refuse_changed_inputs(stage: Any) -> None:
         return
     for dep in stage.deps:
         # Some stages prune what they read in data/, and nothing else writes there during a run.
-        if not dep.def_path.startswith("data/") and dep.workspace_status():
+        expected = dep.def_path.startswith("data/") or dep.def_path in LABELLING
+        if not expected and dep.workspace_status():
             raise UserError(f"{dep} changed during the run. Run `labelcurve run` again.")
 
 
