@@ -3,6 +3,7 @@ import { byId, element, spaced, write } from "./dom.js";
 
 const LETTERS = [..."acdeghijklmpqrtvw"]; // the others are commands
 const KEYS = [..."1234567890", ...LETTERS, ...LETTERS.map((letter) => letter.toUpperCase())];
+const MANY = 10; // more findings than this are set closer, in columns
 const shown = (key) => (/[A-Z]/.test(key) ? `⇧${key}` : key.toUpperCase());
 
 export class Form {
@@ -12,6 +13,7 @@ export class Form {
     this.changes = [];
     this.rows = this.findings.map((finding, at) => this.row(finding, at, positives));
     byId("findings").replaceChildren(...this.rows);
+    byId("panes").classList.toggle("many", this.rows.length > MANY);
     this.move(0);
   }
 

@@ -29,7 +29,7 @@ async function alone(action) {
   busy = byId("labelling").ariaBusy = byId("findings").inert = true;
   clearTimeout(waiting);
   try {
-    write("alert", "");
+    if (action !== advance) write("alert", "");
     await action();
   } finally {
     busy = byId("labelling").ariaBusy = byId("findings").inert = false;
@@ -40,6 +40,7 @@ async function alone(action) {
 async function advance() {
   const reply = await call("next", { work });
   position = visited.length;
+  if (reply.report) write("alert", "");
   show(reply);
 }
 
@@ -81,8 +82,12 @@ async function leave(action, more, notice) {
   await call(action, { ...item, ...more }, "Not saved.");
   visited = [...visited.filter(({ key }) => key !== item.key), item];
   write("notice", notice);
-  report = form = null;
-  await advance();
+  try {
+    await advance();
+  } catch (error) {
+    show({ problem: "The next report could not be opened." });
+    throw error;
+  }
 }
 
 async function save() {
@@ -114,7 +119,8 @@ const actions = {
   back: () => revisit("back", position - 1, "An earlier report. Change it and save, or press S to leave it."),
   undo() {
     if (form?.changes.length) return form.undo();
-    return revisit("undo", Math.min(position, visited.length - 1), "Your answer is withdrawn. Answer again.");
+    const isSaved = report && Object.keys(report.answers).length;
+    return revisit("undo", isSaved ? position : position - 1, "Undone. This report is unanswered again.");
   },
   async unskip() {
     await call("unskip");
