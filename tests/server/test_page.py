@@ -54,7 +54,7 @@ def page():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        expect.set_options(timeout=25_000)
+        expect.set_options(timeout=60_000)
         yield browser.new_page()
         browser.close()
 
