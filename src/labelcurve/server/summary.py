@@ -31,7 +31,10 @@ def summarise(root: Path) -> Summary:
     fetch_example(study := Study.open(root))
     labels, stored = read_study(study).labels, Ledger(root).read()
     samples = {batch.sample for batch in labels.batches if batch.sample}
-    answers = {None: labels.answers, **{s: standing(answers_for(s, *stored)) for s in samples}}
+    answers = {
+        sample: standing(answers_for(sample, *stored)) if sample else labels.answers
+        for sample in (None, *samples)
+    }
     disputes = {
         (batch.name, key): {
             name: [
