@@ -5,3 +5,4 @@ import tempfile
 _cache = tempfile.TemporaryDirectory()
 os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
 os.environ["XDG_CACHE_HOME"] = _cache.name
+os.environ["LABELCURVE_ENCODER"] = "words"  # tests download no encoder

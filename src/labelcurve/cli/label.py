@@ -15,10 +15,13 @@ def label(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The reports.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
     model: Annotated[
-        str, typer.Option(help="rules, chexpert, a YAML rule file or a model folder.")
-    ] = "rules",
+        str | None,
+        typer.Option(help="rules (the default), chexpert, a YAML rule file or a model folder."),
+    ] = None,
+    findings: options.FindingsFile = None,
+    encoder: options.Encoder = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Add the phrase and the cue behind a rule's answer.")
+        bool, typer.Option("--explain", help="Add the words behind each answer.")
     ] = False,
     parser: Annotated[
         str | None,
@@ -34,15 +37,23 @@ def label(
     line: options.Line = None,
     format: options.Format = None,
 ) -> None:
-    """Label reports with rules or a trained model. An interrupted run resumes."""
+    """Label reports with rules, descriptions or a trained model. An interrupted run resumes."""
     from labelcurve.deploy.archive import label_reports
+    from labelcurve.deploy.loading import Described
+    from labelcurve.errors import UserError
     from labelcurve.readers.source_settings import ReportFile
     from labelcurve.study.inputs import protect_study_inputs
 
+    if findings and (model or parser):
+        raise UserError("--findings labels from descriptions, so leave out --model and --parser.")
+    if encoder and not findings:
+        raise UserError("--encoder is for descriptions. Add --findings, or leave it out.")
+    model = "rules" if model is None else model
+    labeler = Described(findings, encoder) if findings else model
     reports = options.from_options(
         ReportFile, file, text=text, id=id, patient=patient, line=line, format=format
     )
-    protect_study_inputs(output, file, Path(model))
-    count = label_reports(reports, model, output, explain, parser, options.names_in(keep))
+    protect_study_inputs(output, file, findings or Path(model))
+    count = label_reports(reports, labeler, output, explain, parser, options.names_in(keep))
     typer.echo(f"Wrote {count:,} labelled reports to {output}.")
     typer.echo(NO_PREVALENCE, err=True)

@@ -78,6 +78,13 @@ FindingsFile = Annotated[
     Path | None,
     Option("--findings", metavar="FILE", help="A findings.yaml, with descriptions and choices."),
 ]
+Encoder = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="For the descriptions: a Hugging Face name, a folder, or `words` for no encoder.",
+    ),
+]
 LabelledIf = Annotated[
     str | None,
     Option("--labelled-if", metavar="COLUMN=VALUE", help="Only such rows count as labelled."),

@@ -20,7 +20,7 @@ from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted
 from labelcurve.corpus.csv_cells import as_text
 from labelcurve.corpus.names import label_name
-from labelcurve.deploy.loading import Loaded, load_labeler
+from labelcurve.deploy.loading import Described, Loaded, load_labeler
 from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.deploy.resumable import resumable_csv
 from labelcurve.errors import UserError
@@ -39,7 +39,7 @@ _labeler: Labeler  # in a worker process
 
 def label_reports(
     file: ReportFile,
-    model: str,
+    model: str | Described,
     output: Path,
     explain: bool = False,
     parser: str | None = None,

@@ -1,4 +1,4 @@
-"""The labeler that a user names: a built-in rule set, a rule file or a model folder."""
+"""The labeler that a user names: a built-in rule set, a rule file, a model or findings."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,26 @@ class Loaded(NamedTuple):
     one_core: bool  # so that further processes help
 
 
-def load_labeler(model: str, explain: bool, parser: str | None) -> Loaded:
+class Described(NamedTuple):
+    findings: Path
+    encoder: str | None = None
+
+
+def _load_descriptions(described: Described, explain: bool) -> Loaded:
+    from labelcurve.corpus.findings import Findings  # these are slow for rules
+    from labelcurve.labelers.descriptions.encoder import default_encoder, open_encoder
+    from labelcurve.labelers.descriptions.labeler import DescriptionLabeler
+
+    findings = Findings.read(described.findings)
+    encoder = open_encoder(described.encoder or default_encoder())
+    identity = repr((dict(findings), encoder and encoder.identity, explain))
+    files = [described.findings, *([encoder.folder] if encoder else [])]
+    return Loaded(DescriptionLabeler(findings, encoder, explain), files, identity, not encoder)
+
+
+def load_labeler(model: str | Described, explain: bool, parser: str | None) -> Loaded:
+    if isinstance(model, Described):
+        return _load_descriptions(model, explain)
     # A study has a folder named rules, which must not hide the built-in set.
     if model in BUILT_IN or Path(model).suffix.lower() in (".yaml", ".yml"):
         engine = load_engine(model, parser)

@@ -13,6 +13,7 @@ from labelcurve.corpus.findings import Decided, Finding, Findings
 from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.errors import UserError
 from labelcurve.labelers.labeler import LabelerOutput
+from labelcurve.labelers.probabilities import as_cells
 from labelcurve.models.classifier import Classifier, load_model
 from labelcurve.scoring.calibration import Lines, calibrated
 from labelcurve.scoring.thresholds import Threshold
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 2
-DECIMALS = 4
 MANIFEST = "manifest.json"
 
 
@@ -55,8 +55,7 @@ class DeployedModel:
     def apply(self, reports: Sequence[Report]) -> LabelerOutput:
         values, distributions, *_ = self.decide(report.raw for report in reports)
         scores = np.column_stack([each.max(axis=1) for each in distributions])
-        rounded = np.hstack(list(map(_rounded, distributions))).tolist()
-        shown = [[f"{share:.{DECIMALS}f}" for share in row] for row in rounded]
+        shown = as_cells(distributions)
         return LabelerOutput(scores, values, shown, [f.choices for f in self.findings.values()])
 
     def caveats(self, reports: Sequence[Report]) -> Sequence[str]:
@@ -117,15 +116,6 @@ class DeployedModel:
             np.array([label["calibration"] for label in labels]),
             [Threshold(label["threshold"], label["warning"]) for label in labels],
         )
-
-
-def _rounded(distribution: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Choices' probabilities still sum to 1: those with the largest remainders are rounded up."""
-    if distribution.shape[1] == 1:
-        return distribution
-    units, remainders = np.divmod(distribution * 10**DECIMALS, 1)
-    ranks = np.argsort(np.argsort(-remainders, axis=1, kind="stable"), axis=1)
-    return (units + (ranks < 10**DECIMALS - units.sum(axis=1, keepdims=True))) / 10**DECIMALS
 
 
 def _verify(folder: Path) -> None:

@@ -1,6 +1,7 @@
-"""Start from a rule labeler, and let the labels correct it."""
+"""Start from a rule labeler and the findings' descriptions, and let the labels correct both."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, takewhile
 from pathlib import Path
@@ -10,19 +11,24 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
-from labelcurve.corpus.corpus import Corpus, Flags, Rows
+from labelcurve import layout
+from labelcurve.corpus.corpus import Corpus, Flags, Report, Rows
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
+from labelcurve.labelers.descriptions.encoder import Encoder, default_encoder, open_encoder
 from labelcurve.labelers.rules.engine import RuleEngine, load_engine
 from labelcurve.labelers.rules.ruleset import rule_files, rule_set_in
 from labelcurve.models.classifier import Context, ModelSettings, Needs, Probabilities, TrainingData
+from labelcurve.models.terms.described import FLOOR, described_terms, misleading, remembered_scorer
 from labelcurve.models.terms.files import reading_model, write_model
-from labelcurve.models.terms.logistic import fit_weights
+from labelcurve.models.terms.logistic import Floats, fit_weights
 from labelcurve.models.terms.max_pooling import PooledWeights, fit_pooled
 from labelcurve.models.terms.ruled_sentences import Bags, Sentence, read_sentences
 from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary
 
 RULES = "rules.yaml"
+EMBEDDINGS = layout.LOCAL / "embeddings.sqlite"
 WEAK_C = 0.1  # a firm penalty spreads the weight from the rules' phrases to the words beside them
 ERRORS_TO_JUDGE = 5
 LEAST_CORRELATION = 0.3
@@ -35,9 +41,24 @@ class Settings(ModelSettings, TermSettings):
 
     rules: str = "rules"  # a built-in set's name or a YAML file
     max_unlabelled_words: int = Field(300_000, ge=0)  # words, because a fit's time follows them
+    encoder: str = Field(default_factory=default_encoder, min_length=1)  # for descriptions only
 
     def files(self) -> list[Path]:
-        return rule_files(rule_set_in(self.root, self.rules))
+        files = rule_files(rule_set_in(self.root, self.rules))
+        if self.described():
+            folder = self.root / Path(self.encoder).expanduser()
+            files += [self.root / layout.FINDINGS, *[folder] * folder.is_dir()]
+        return files
+
+    def described(self) -> Findings:
+        """The study's findings that have a description."""
+        path = self.root / layout.FINDINGS
+        declared = Findings.read(path) if path.is_file() else Findings()
+        return Findings({name: each for name, each in declared.items() if each.description.strip()})
+
+    def open_encoder(self) -> Encoder | None:
+        setting = "models.guided.encoder:"
+        return open_encoder(self.encoder, self.root, setting, self.root / EMBEDDINGS)
 
     def engine(self) -> RuleEngine:
         return load_engine(rule_set_in(self.root, self.rules))
@@ -47,6 +68,8 @@ class Settings(ModelSettings, TermSettings):
             self.engine()
         except UserError as error:
             raise UserError(f"models.guided.rules: {error}") from error
+        if self.described():
+            self.open_encoder()
 
 
 class Model:
@@ -72,15 +95,39 @@ class Model:
             (sentence.terms for report in reports for sentence in report),
             (patient for patient, report in zip(patients, reports, strict=True) for _ in report),
         )
+        described = self._described(labelled.texts + unlabelled.texts)
+        if not len(labelled):  # one blank report with no label leaves every weight at its prior
+            labelled = Corpus.unlabelled([Report("", "", "", "", "")], self.label_names)
+            reports = [*self._read([""]), *reports]
         bags = Bags.of(reports[: len(labelled)], self.vocabulary)
         covered = np.isin(self.label_names, self.labeler.label_names)
-        guided = covered & ~_discredited(bags.by_report()[1], labelled)
+        ruled = covered & ~_discredited(bags.by_report()[1], labelled)
+        best = bags.best(bags.features @ described)
+        described[:, _discredited(best > -FLOOR, labelled) & misleading(best, labelled)] = 0
+        guided = ruled | described.any(axis=0)
         everything = Bags.of(reports, self.vocabulary)
-        flagged = everything.flagged & guided
+        flagged = everything.flagged & ruled
         weak = fit_weights(everything.features, flagged, np.ones_like(flagged), WEAK_C)
-        self.weights = fit_pooled(bags, labelled.labels, labelled.mask & guided, weak.terms)
+        unruled = guided & ~ruled  # only their descriptions guide these
+        self.weights = fit_pooled(
+            replace(bags, answers=bags.answers * ~unruled),
+            labelled.labels,
+            labelled.mask & guided,
+            weak.terms,
+            described if described.any() else None,
+        )
+        self.weights.answers[:, unruled] = self.weights.answers[0, unruled]
         if not guided.all():
             self._fall_back(np.flatnonzero(~guided), reports[: len(labelled)], labelled)
+
+    def _described(self, texts: Sequence[str]) -> Floats:
+        if not (findings := self.settings.described()):
+            return np.zeros((len(self.vocabulary.terms), len(self.label_names)))
+        encoder = self.settings.open_encoder()
+        scorer = remembered_scorer(findings, encoder, self.labeler.rules)
+        return described_terms(
+            scorer, findings, texts, self.label_names, self.vocabulary, self.settings
+        )
 
     def _fall_back(self, labels: Rows, reports: list[list[Sentence]], labelled: Corpus) -> None:
         """Give these labels the weights that `linear` would learn from the reports' terms."""
@@ -114,7 +161,7 @@ class Model:
 
     def save(self, folder: Path) -> None:
         # The folder has its own copy of the rules, so it need not name their path.
-        settings = self.settings.model_dump(exclude={"repeats", "rules"})
+        settings = self.settings.model_dump(exclude={"repeats", "rules", "encoder"})
         header = {"settings": settings, "labels": self.label_names, "terms": self.vocabulary.terms}
         write_model(folder, {**header, "parsed": self.parsed}, vars(self.weights))
         self.labeler.save(folder / RULES)

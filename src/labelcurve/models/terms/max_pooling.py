@@ -19,6 +19,8 @@ from labelcurve.models.terms.ruled_sentences import ANSWERS, Bags
 SIGNAL_MEANS = np.array([-6.0, 0.0, 3.0, 4.0, 0.3])
 SHARED_SPREADS = np.array([2.0, 2.0, 2.0, 2.0, 0.2])  # how far all labels may move together
 OWN_SPREADS = np.array([1.0, 1.0, 1.0, 1.0, 0.1])  # and each label from the others
+# A description's score is one more signal: its mean, its shared spread and its own.
+DESCRIPTION_PRIOR = (0.6, 0.2, 0.2)
 # The spread of a term's weight, in units of its naive Bayes ratio.
 SENTENCE_SPREAD = 0.7
 REPORT_SPREAD = 0.25
@@ -39,8 +41,7 @@ class PooledWeights:
     def logits(self, bags: Bags) -> Floats:
         answers = np.take_along_axis(self.answers, bags.answers, axis=0)
         scores = bags.features @ self.sentence_terms + answers
-        best = np.maximum.reduceat(scores[bags.members], bags.starts[:-1])
-        return best + bags.by_report()[0] @ self.report_terms
+        return bags.best(scores) + bags.by_report()[0] @ self.report_terms
 
 
 def _soft_maximum(scores: Floats, bags: Bags) -> tuple[Floats, Floats]:
@@ -61,14 +62,21 @@ def _term_scales(reports: csr_array, flagged: Flags, labels: Flags, mask: Flags)
     return np.hypot(np.where(overall > 0, overall, AGAINST_SHARE * overall), missed)
 
 
-def fit_pooled(bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats) -> PooledWeights:
-    """`weak_terms` are the weights of a model that learned the rules' answers from the terms."""
+def fit_pooled(
+    bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats, described: Floats | None = None
+) -> PooledWeights:
+    """`weak_terms` were learned from the rules' answers, and `described` from descriptions."""
+    sources, priors = [weak_terms], np.stack([SIGNAL_MEANS, SHARED_SPREADS, OWN_SPREADS])
+    if described is not None:
+        sources, priors = [weak_terms, described], np.column_stack([priors, DESCRIPTION_PRIOR])
+    means, shared_spreads, own_spreads = priors[:, :, None]
     reports, flagged = bags.by_report()
     seen = np.unique(reports.indices)  # other terms keep the weight that `weak_terms` gives them
     scales = _term_scales(reports, flagged, labels, mask)[seen]
     reports, sentences = reports[:, seen], bags.features[:, seen]
     answered = [bags.answers == answer for answer in range(1, len(ANSWERS))]
-    signals = np.stack([np.ones(bags.answers.shape), *answered, bags.features @ weak_terms])
+    scored = [bags.features @ terms for terms in sources]
+    signals = np.stack([np.ones(bags.answers.shape), *answered, *scored])
     places = np.arange(len(bags.members))
     to_sentences = csr_array((np.ones(len(places)), (bags.members, places)))
     sizes = np.diff(bags.starts)
@@ -77,8 +85,8 @@ def fit_pooled(bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats) -> Po
     spreads = [
         SENTENCE_SPREAD * scales,
         REPORT_SPREAD * scales,
-        OWN_SPREADS[:, None].repeat(labels.shape[1], axis=1),
-        SHARED_SPREADS[:, None],
+        own_spreads.repeat(labels.shape[1], axis=1),
+        shared_spreads,
     ]
     units = np.concatenate(spreads, axis=None)
     cuts = np.cumsum([spread.size for spread in spreads])[:-1]
@@ -86,7 +94,7 @@ def fit_pooled(bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats) -> Po
     def unpack(point: Floats) -> tuple[Floats, Floats, Floats]:
         blocks = zip(np.split(point * units, cuts), spreads, strict=True)
         in_sentence, in_report, own, shared = (block.reshape(like.shape) for block, like in blocks)
-        return in_sentence, in_report, SIGNAL_MEANS[:, None] + shared + own
+        return in_sentence, in_report, means + shared + own
 
     def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
         in_sentence, in_report, of_signals = unpack(point)
@@ -103,8 +111,10 @@ def fit_pooled(bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats) -> Po
     options = {"maxiter": STEPS, "maxcor": 5}
     start = np.zeros(len(units))
     found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
-    in_sentence, in_report, (constant, *of_answers, of_weak) = unpack(found.x)
-    sentence_terms, report_terms = of_weak * weak_terms, np.zeros(weak_terms.shape)
+    in_sentence, in_report, of_signals = unpack(found.x)
+    (constant, *of_answers), of_sources = np.split(of_signals, [len(ANSWERS)])
+    sentence_terms = (of_sources[:, None] * np.stack(sources)).sum(axis=0)
+    report_terms = np.zeros(weak_terms.shape)
     sentence_terms[seen] += in_sentence
     report_terms[seen] = in_report
     answers = np.stack([constant, *(constant + weight for weight in of_answers)])

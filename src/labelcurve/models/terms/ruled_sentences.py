@@ -86,6 +86,10 @@ class Bags:
         """By sentence and label: whether the rules find it present or uncertain."""
         return self.answers >= ANSWERS.index(UNCERTAIN)
 
+    def best(self, scores: NDArray[np.floating]) -> NDArray[np.floating]:
+        """By report, from scores by sentence."""
+        return np.maximum.reduceat(scores[self.members], self.starts[:-1])
+
     def by_report(self) -> tuple[csr_array, Flags]:
         """The terms of each report, and the labels that the rules flag anywhere in it."""
         holds = csr_array((np.ones(len(self.members)), self.members, self.starts))
