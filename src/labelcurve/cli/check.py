@@ -24,15 +24,41 @@ def check(
     labelled_if: options.LabelledIf = None,
     reader: options.Reader = None,
     findings: options.FindingsFile = None,
+    suggest: Annotated[
+        bool, typer.Option("--suggest", help="Instead, list wording that the findings' rules miss.")
+    ] = False,
+    encoder: options.Encoder = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Say how a file is read, and what matters before training."""
     import json
 
     from labelcurve.corpus.findings import Findings
+    from labelcurve.errors import UserError
     from labelcurve.readers.check import check_source, in_words
-    from labelcurve.readers.source_settings import Source
+    from labelcurve.readers.source_settings import ReportFile, Source
 
+    if (suggest and not findings) or (encoder and not suggest):
+        raise UserError("--suggest needs --findings, and --encoder needs both.")
+    if suggest and findings:
+        from itertools import chain, islice
+
+        from labelcurve.labelers.descriptions import suggestions
+        from labelcurve.labelers.descriptions.encoder import default_encoder, open_encoder
+        from labelcurve.readers.unlabelled import read_reports
+
+        declared, opened = Findings.read(findings), open_encoder(encoder or default_encoder())
+        archive = options.from_options(
+            ReportFile, file, text=text, id=id, patient=patient, line=line, format=format
+        )
+        read = list(islice(chain.from_iterable(read_reports(archive)), suggestions.MOST_REPORTS))
+        found = suggestions.suggest_phrases(read, declared, opened)
+        listed = {name: [each._asdict() for each in own] for name, own in found.items()}
+        result = {"reports": len(read), "suggestions": listed}
+        typer.echo(
+            json.dumps(result, indent=2) if as_json else suggestions.in_words(found, len(read))
+        )
+        return
     source = options.from_options(
         Source,
         file,

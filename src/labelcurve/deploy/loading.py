@@ -49,10 +49,15 @@ def load_labeler(model: str | Described, explain: bool, parser: str | None) -> L
             f"There is no model {model}. Give rules, chexpert, a YAML rule file, "
             "or a model folder such as a study's data/final."
         )
-    if explain or parser:
-        raise UserError("--explain and --parser are for rule labelers, not for a model folder.")
+    if parser:
+        raise UserError("--parser is for rule labelers, not for a model folder.")
     from labelcurve.deploy.model_folder import MANIFEST, DeployedModel  # slow for rules
 
     trained = DeployedModel.load(folder)
     identity = (folder / MANIFEST).read_text(encoding="utf-8")
-    return Loaded(trained, [folder], identity, one_core=not model_needs(trained.name).gpu)
+    one_core = not model_needs(trained.name).gpu
+    if explain:
+        from labelcurve.deploy.explained import ExplainedModel
+
+        return Loaded(ExplainedModel(trained), [folder], identity, one_core)
+    return Loaded(trained, [folder], identity, one_core)

@@ -24,7 +24,7 @@ from labelcurve.models.terms.described import FLOOR, described_terms, misleading
 from labelcurve.models.terms.files import reading_model, write_model
 from labelcurve.models.terms.logistic import Floats, fit_weights
 from labelcurve.models.terms.max_pooling import PooledWeights, fit_pooled
-from labelcurve.models.terms.ruled_sentences import Bags, Sentence, read_sentences
+from labelcurve.models.terms.ruled_sentences import Bags, Sentence, quote_sentences, read_sentences
 from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary
 
 RULES = "rules.yaml"
@@ -158,6 +158,16 @@ class Model:
             bags = Bags.of(list(self._read(texts[start : start + BATCH])), self.vocabulary)
             probabilities[start : start + BATCH] = expit(self.weights.logits(bags))
         return probabilities
+
+    def explain(self, texts: Sequence[str]) -> list[list[str]]:
+        """By text and label, the sentence that speaks most for it."""
+        read = quote_sentences(texts, self.labeler, self.label_names, self.settings, self.parsed)
+        best = []
+        for quoted in read:
+            bags, parts = Bags.of([list(quoted)], self.vocabulary), list(quoted.values())
+            scores = self.weights.by_sentence(bags) + bags.features @ self.weights.report_terms
+            best.append([" ".join(parts[row].split()) for row in scores.argmax(axis=0)])
+        return best
 
     def save(self, folder: Path) -> None:
         # The folder has its own copy of the rules, so it need not name their path.

@@ -65,7 +65,8 @@ class Encoder:
                 store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector)")
                 query, found = "SELECT vector FROM vectors WHERE key = ?", {}
                 for text, key in keys.items():
-                    found.update({text: row[0] for row in store.execute(query, [key])})
+                    if row := store.execute(query, [key]).fetchone():
+                        found[text] = row[0]
                 if new := [text for text in keys if text not in found]:
                     found.update(zip(new, map(bytes, self._computed(new)), strict=True))
                     rows = [(keys[text], found[text]) for text in new]

@@ -38,10 +38,12 @@ class PooledWeights:
     report_terms: Floats
     answers: Floats  # a row for each of ANSWERS
 
-    def logits(self, bags: Bags) -> Floats:
+    def by_sentence(self, bags: Bags) -> Floats:
         answers = np.take_along_axis(self.answers, bags.answers, axis=0)
-        scores = bags.features @ self.sentence_terms + answers
-        return bags.best(scores) + bags.by_report()[0] @ self.report_terms
+        return bags.features @ self.sentence_terms + answers
+
+    def logits(self, bags: Bags) -> Floats:
+        return bags.best(self.by_sentence(bags)) + bags.by_report()[0] @ self.report_terms
 
 
 def _soft_maximum(scores: Floats, bags: Bags) -> tuple[Floats, Floats]:

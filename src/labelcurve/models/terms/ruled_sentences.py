@@ -36,6 +36,18 @@ def read_sentences(
     parsed: bool = True,
 ) -> Iterator[list[Sentence]]:
     """Each report's distinct sentences: at least one. Format 1 had clauses, not `parsed` ones."""
+    for quoted in quote_sentences(texts, labeler, label_names, settings, parsed):
+        yield list(quoted)
+
+
+def quote_sentences(
+    texts: Iterable[str],
+    labeler: RuleEngine,
+    label_names: Sequence[str],
+    settings: TermSettings,
+    parsed: bool,
+) -> Iterator[dict[Sentence, str]]:
+    """The same, each with its text."""
     columns = {name: column for column, name in enumerate(label_names)}
     silent = bytes(len(label_names))
     known_terms: dict[str, tuple[str, ...]] = {}
@@ -51,13 +63,13 @@ def read_sentences(
             if (column := columns.get(mention.label)) is not None:
                 own = answers[bisect_right(ends, mention.end - 1)]
                 own[column] = max(own[column], ANSWERS.index(mention.status))
-        sentences = []
+        sentences = {}
         for number, part in enumerate(map(str.strip, parts)):
             if part not in known_terms:
                 known_terms[part] = tuple(sorted(map(sys.intern, text_terms(part, settings))))
             if part:
-                sentences.append(Sentence(known_terms[part], bytes(answers.get(number, silent))))
-        yield list(dict.fromkeys(sentences)) or [Sentence((), silent)]
+                sentences[Sentence(known_terms[part], bytes(answers.get(number, silent)))] = part
+        yield sentences or {Sentence((), silent): ""}
 
 
 @dataclass(frozen=True, eq=False)
