@@ -12,7 +12,7 @@ from pydantic import Field
 from scipy.special import expit
 
 from labelcurve import layout
-from labelcurve.corpus.corpus import Corpus, Flags, Report, Rows
+from labelcurve.corpus.corpus import Corpus, Flags, Rows
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
@@ -96,10 +96,7 @@ class Model:
             (patient for patient, report in zip(patients, reports, strict=True) for _ in report),
         )
         described = self._described(labelled.texts + unlabelled.texts)
-        if not len(labelled):  # one blank report with no label leaves every weight at its prior
-            labelled = Corpus.unlabelled([Report("", "", "", "", "")], self.label_names)
-            reports = [*self._read([""]), *reports]
-        bags = Bags.of(reports[: len(labelled)], self.vocabulary)
+        bags = Bags.of(reports[: len(labelled)], self.vocabulary, len(self.label_names))
         covered = np.isin(self.label_names, self.labeler.label_names)
         ruled = covered & ~_discredited(bags.by_report()[1], labelled)
         best = bags.best(bags.features @ described)

@@ -80,7 +80,9 @@ def fit_pooled(
     scored = [bags.features @ terms for terms in sources]
     signals = np.stack([np.ones(bags.answers.shape), *answered, *scored])
     places = np.arange(len(bags.members))
-    to_sentences = csr_array((np.ones(len(places)), (bags.members, places)))
+    to_sentences = csr_array(
+        (np.ones(len(places)), (bags.members, places)), (len(bags.answers), len(places))
+    )
     sizes = np.diff(bags.starts)
 
     # The optimiser works in units of the priors' spreads, where the penalty is a sum of squares.
