@@ -2,9 +2,11 @@
 
     python benchmarks/descriptions.py NLMCXR_reports.tgz FINDINGS.csv
     python benchmarks/descriptions.py medical_tc_test.csv
+    python benchmarks/descriptions.py 2007ChallengeTrainData.xml
 
 FINDINGS.csv has `name`, `description` and `mesh_pattern`, a regular expression for OpenI's own
-MeSH terms in lower case. The second file is of the Medical Abstracts corpus, as in choices.py.
+MeSH terms in lower case. The second file is of the Medical Abstracts corpus, as in choices.py,
+and the third of the CMC 2007 challenge (Pestian et al.), whose codes rest on the history too.
 `--tuning` leaves the test half alone, and scores on a third of the training half.
 """
 
@@ -39,6 +41,16 @@ ABSTRACTS = {
     "cardiovascular": "a disease of the heart or the blood vessels",
     "general": "a general pathological condition, such as infection, pain or inflammation",
 }
+CODES = {
+    "786.2": ("cough", "a cough"),
+    "780.6": ("fever", "a fever"),
+    "599.0": ("urinary_tract_infection", "a urinary tract infection (UTI)"),
+    "593.70": ("vesicoureteral_reflux", "vesicoureteral reflux"),
+    "591": ("hydronephrosis", "hydronephrosis: dilation of the kidney's collecting system"),
+    "486": ("pneumonia", "pneumonia"),
+    "596.54": ("neurogenic_bladder", "a neurogenic bladder"),
+    "786.07": ("wheezing", "wheezing"),
+}
 
 
 def corpus_of(rows, descriptions):
@@ -69,8 +81,18 @@ def abstracts(path):
     return corpus_of(rows, ABSTRACTS)
 
 
+def challenge(path):
+    rows = []
+    for report in ElementTree.parse(path).iter("doc"):
+        codes = [code.text for code in report.findall("*/code[@origin='CMC_MAJORITY']")]
+        raw = "\n\n".join(part.text for part in report.iter("text"))
+        rows.append((report.get("id"), raw, [code in codes for code in CODES]))
+    return corpus_of(rows, dict(CODES.values()))
+
+
 def main(options, folder):
-    corpus, described = openi(*options.files) if options.files[1:] else abstracts(*options.files)
+    read = {".csv": abstracts, ".xml": challenge}.get(options.files[0].suffix, openi)
+    corpus, described = read(*options.files)
     position = patient_positions(corpus.patients, "split 0")
     low, cut = (0.5, 2 / 3) if options.tuning else (0, 0.5)
     pool = corpus.take(np.flatnonzero(position >= cut))

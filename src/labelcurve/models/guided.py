@@ -102,7 +102,7 @@ class Model:
         best = bags.best(bags.features @ described)
         described[:, _discredited(best > -FLOOR, labelled) & misleading(best, labelled)] = 0
         guided = ruled | described.any(axis=0)
-        everything = Bags.of(reports, self.vocabulary)
+        everything = Bags.of(reports, self.vocabulary, len(self.label_names))
         flagged = everything.flagged & ruled
         weak = fit_weights(everything.features, flagged, np.ones_like(flagged), WEAK_C)
         unruled = guided & ~ruled  # only their descriptions guide these

@@ -1,0 +1,89 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from invented import invented_corpus
+from sklearn.metrics import average_precision_score
+
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.findings import Findings
+from labelcurve.corpus.sections import SectionSettings
+from labelcurve.deploy.loading import load_labeler
+from labelcurve.deploy.model_folder import DeployedModel
+from labelcurve.errors import UserError
+from labelcurve.models import guided
+from labelcurve.models.classifier import Context, TrainingData
+from labelcurve.scoring.thresholds import Threshold
+
+# The names are not in the text, so only the descriptions tell what they mean.
+NAMES = ("qa", "qb", "qc")
+GOOD = dict(zip(NAMES, ["pleural effusion", "a pneumothorax", "a rib fracture"], strict=True))
+CORPUS, HELD_OUT = invented_corpus(200), invented_corpus(150, seed=1)
+CORPUS = Corpus(CORPUS.reports, NAMES, CORPUS.labels, CORPUS.mask)
+POOL = Corpus.unlabelled(invented_corpus(100, seed=2).reports)
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def fitted(count, described, pool=POOL, **settings):
+    Path("findings.yaml").write_text(json.dumps({"findings": described}))
+    model = guided.Model(guided.Settings(**settings))
+    nothing = CORPUS.take(np.arange(0))
+    model.fit(TrainingData(CORPUS.take(np.arange(count)), nothing, pool), Context())
+    return model
+
+
+def macro(model):
+    return average_precision_score(HELD_OUT.labels, model.predict(HELD_OUT.texts))
+
+
+@pytest.mark.parametrize("count", [0, 1, 5])
+def test_descriptions_stand_in_for_labels(count):
+    assert macro(fitted(count, GOOD)) > 0.95
+    assert macro(fitted(count, {})) < 0.6
+
+
+def test_it_fits_with_no_report_at_all():
+    assert np.isfinite(fitted(0, GOOD, Corpus.unlabelled([])).predict(["Fracture."])).all()
+
+
+def test_discredited_descriptions_change_nothing():
+    useless = dict(zip(NAMES, ["normal heart size", "central trachea", "low volumes"], strict=True))
+    with_them, without = (fitted(200, each).predict(HELD_OUT.texts) for each in (useless, {}))
+    assert (with_them == without).all()
+
+
+def test_descriptions_outlive_discredited_rules():
+    labels = {name: {"phrases": ["trachea"]} for name in NAMES}
+    Path("own.yaml").write_text(json.dumps({"extends": "english", "labels": labels}))
+    model = fitted(40, GOOD, rules="own.yaml")
+    assert np.ptp(model.weights.answers, axis=0).max() == 0
+    assert macro(model) > 0.95
+
+
+def test_only_descriptions_need_the_encoder_and_retrain_the_model():
+    settings = fitted(20, dict.fromkeys(NAMES), encoder="nobody/nothing").settings
+    settings.check_ready()
+    assert settings.files() == []
+    fitted(20, GOOD)
+    assert settings.files() == [Path("findings.yaml")]
+    with pytest.raises(UserError, match=r"models\.guided\.encoder: words"):
+        settings.check_ready()
+
+
+def test_a_saved_model_explains_without_findings_or_encoder(monkeypatch):
+    model, findings = fitted(20, GOOD), Findings.parse(GOOD, "test")
+    lines, cuts = np.array([[1.0, 0.0]] * 3), [Threshold(0.5, "")] * 3
+    DeployedModel("guided", model, SectionSettings(), findings, lines, cuts).save(Path("final"))
+    Path("findings.yaml").unlink()
+    monkeypatch.setenv("LABELCURVE_ENCODER", "nobody/nothing")
+    labeler = load_labeler("final", True, None).labeler
+    output = labeler.apply(HELD_OUT.reports)
+    assert labeler.detail_names[3:] == ["qa_sentence", "qb_sentence", "qc_sentence"]
+    assert output.scores == pytest.approx(model.predict(HELD_OUT.texts), abs=1e-4)
+    for details, present in zip(output.details, HELD_OUT.labels[:, 2], strict=True):
+        assert not present or "rib fracture" in details[-1]
