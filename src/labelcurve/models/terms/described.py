@@ -1,6 +1,7 @@
 """Findings' descriptions distilled into term weights, so that a saved model needs no encoder."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,6 +31,11 @@ def remembered_scorer(findings: Findings, encoder: Encoder | None, rules: RuleSe
     return _scorers[key]
 
 
+@lru_cache(maxsize=50_000)
+def _statements(scorer: Scorer, text: str) -> list[Statement]:
+    return scorer.reader.read(text)
+
+
 def misleading(scores: Floats, labelled: Corpus) -> Flags:
     """By label: whether the scores fail to rank its positive reports above its negative ones."""
     poor = np.ones(len(labelled.label_names), dtype=bool)
@@ -55,7 +61,7 @@ def described_terms(
     distinct: dict[Statement, None] = {}
     for text in texts:
         if len(distinct) < MOST_SENTENCES:
-            distinct |= dict.fromkeys(scorer.reader.read(text))
+            distinct |= dict.fromkeys(_statements(scorer, text))
     statements = list(distinct)
     if not statements or not vocabulary.terms:
         return weights
