@@ -12,7 +12,7 @@ from pydantic import Field
 from scipy.special import expit
 
 from labelcurve import layout
-from labelcurve.corpus.corpus import Corpus, Flags, Rows
+from labelcurve.corpus.corpus import Corpus, Flags
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
@@ -20,7 +20,7 @@ from labelcurve.labelers.descriptions.encoder import Encoder, default_encoder, o
 from labelcurve.labelers.rules.engine import RuleEngine, load_engine
 from labelcurve.labelers.rules.ruleset import rule_files, rule_set_in
 from labelcurve.models.classifier import Context, ModelSettings, Needs, Probabilities, TrainingData
-from labelcurve.models.terms.described import FLOOR, described_terms, misleading, remembered_scorer
+from labelcurve.models.terms.described import FLOOR, described_terms, remembered_scorer, roc_areas
 from labelcurve.models.terms.files import reading_model, write_model
 from labelcurve.models.terms.logistic import Floats, fit_weights
 from labelcurve.models.terms.max_pooling import PooledWeights, fit_pooled
@@ -32,6 +32,7 @@ EMBEDDINGS = layout.LOCAL / "embeddings.sqlite"
 WEAK_C = 0.1  # a firm penalty spreads the weight from the rules' phrases to the words beside them
 ERRORS_TO_JUDGE = 5
 LEAST_CORRELATION = 0.3
+LEAST_ROC_AREA, ROUGH_ROC_AREA = 0.7, 0.9  # of a description
 BATCH = 2000
 MOST_REMEMBERED = 50_000
 
@@ -98,9 +99,11 @@ class Model:
         described = self._described(labelled.texts + unlabelled.texts)
         bags = Bags.of(reports[: len(labelled)], self.vocabulary, len(self.label_names))
         covered = np.isin(self.label_names, self.labeler.label_names)
-        ruled = covered & ~_discredited(bags.by_report()[1], labelled)
+        by_rules = bags.by_report()[1]
+        ruled = covered & ~_discredited(by_rules, labelled)
         best = bags.best(bags.features @ described)
-        described[:, _discredited(best > -FLOOR, labelled) & misleading(best, labelled)] = 0
+        misleading = roc_areas(best, labelled) <= LEAST_ROC_AREA
+        described[:, misleading & _discredited(best > -FLOOR, labelled)] = 0
         guided = ruled | described.any(axis=0)
         everything = Bags.of(reports, self.vocabulary, len(self.label_names))
         flagged = everything.flagged & ruled
@@ -114,8 +117,12 @@ class Model:
             described if described.any() else None,
         )
         self.weights.answers[:, unruled] = self.weights.answers[0, unruled]
-        if not guided.all():
-            self._fall_back(np.flatnonzero(~guided), reports[: len(labelled)], labelled)
+        # A description that ranks only roughly is of a topic, which the whole report shows better.
+        areas = roc_areas(np.where(by_rules & ruled, np.inf, best), labelled)
+        judged = labelled.labels.sum(axis=0) >= ERRORS_TO_JUDGE
+        rough = described.any(axis=0) & judged & (areas < ROUGH_ROC_AREA)
+        if (shares := ~guided + rough / 2).any():
+            self._mix_in_linear(shares, reports[: len(labelled)], labelled)
 
     def _described(self, texts: Sequence[str]) -> Floats:
         if not (findings := self.settings.described()):
@@ -126,15 +133,19 @@ class Model:
             scorer, findings, texts, self.label_names, self.vocabulary, self.settings
         )
 
-    def _fall_back(self, labels: Rows, reports: list[list[Sentence]], labelled: Corpus) -> None:
-        """Give these labels the weights that `linear` would learn from the reports' terms."""
+    def _mix_in_linear(
+        self, shares: Floats, reports: list[list[Sentence]], labelled: Corpus
+    ) -> None:
+        """Give each label its share of the weights that `linear` would learn."""
         terms = [{term for sentence in report for term in sentence.terms} for report in reports]
         known = Vocabulary.shared_by(self.settings.min_patients, terms, labelled.patients)
         baseline = fit_weights(known.matrix(terms), labelled.labels, labelled.mask)
         to_ours = self.vocabulary.matrix([term] for term in known.terms).T
-        self.weights.sentence_terms[:, labels] = 0
-        self.weights.report_terms[:, labels] = to_ours @ baseline.terms[:, labels]
-        self.weights.answers[:, labels] = baseline.bias[labels]
+        weights = self.weights
+        weights.sentence_terms[:] *= 1 - shares
+        weights.report_terms[:] *= 1 - shares
+        weights.report_terms[:] += shares * (to_ours @ baseline.terms)
+        weights.answers[:] = (1 - shares) * weights.answers + shares * baseline.bias
 
     def _read(self, texts: Sequence[str]) -> Iterator[list[Sentence]]:
         return read_sentences(texts, self.labeler, self.label_names, self.settings, self.parsed)

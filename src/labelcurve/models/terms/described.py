@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from labelcurve.corpus.corpus import Corpus, Flags
+from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.findings import Findings
 from labelcurve.labelers.descriptions.encoder import Encoder
 from labelcurve.labelers.descriptions.scorer import Scorer
@@ -17,7 +17,6 @@ from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary, report_
 MOST_SENTENCES = 10_000  # the encoder's time follows them
 FLOOR = -5.0  # log odds below this all mean that the sentence is about something else
 PENALTY = 1.0
-LEAST_AUC = 0.7
 
 _scorers: dict[str, Scorer] = {}
 
@@ -36,14 +35,14 @@ def _statements(scorer: Scorer, text: str) -> list[Statement]:
     return scorer.reader.read(text)
 
 
-def misleading(scores: Floats, labelled: Corpus) -> Flags:
-    """By label: whether the scores fail to rank its positive reports above its negative ones."""
-    poor = np.ones(len(labelled.label_names), dtype=bool)
+def roc_areas(scores: Floats, labelled: Corpus) -> Floats:
+    """By label, the share of pairs whose positive report scores higher; 0 with no pair."""
+    areas = np.zeros(len(labelled.label_names))
     for label, (present, known) in enumerate(zip(labelled.labels.T, labelled.mask.T, strict=True)):
         positives, negatives = scores[present, label], np.sort(scores[known & ~present, label])
-        wins = np.searchsorted(negatives, positives).sum()
-        poor[label] = wins <= LEAST_AUC * len(positives) * len(negatives)
-    return poor
+        pairs = len(positives) * len(negatives)
+        areas[label] = np.searchsorted(negatives, positives).sum() / (pairs or 1)
+    return areas
 
 
 def described_terms(
