@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 169725485040d3e2
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 391b0cfebf291864
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -133,7 +133,7 @@ stages:
       src/labelcurve/annotation/sheets.py, src/labelcurve/corpus,
       src/labelcurve/deploy/final_model.py, src/labelcurve/deploy/model_folder.py,
       src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/held_out.py,
-      src/labelcurve/labelers/labeler.py, src/labelcurve/readers, src/labelcurve/scoring,
+      src/labelcurve/labelers, src/labelcurve/readers, src/labelcurve/scoring,
       src/labelcurve/stages/crossfit.py, src/labelcurve/stages/final.py,
       src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
       src/labelcurve/study/preparation.py, data/plan/runtime.json,
@@ -152,7 +152,7 @@ stages:
       src/labelcurve/annotation/sheets.py, src/labelcurve/corpus,
       src/labelcurve/deploy/final_model.py, src/labelcurve/deploy/model_folder.py,
       src/labelcurve/experiments/cross_fitting.py, src/labelcurve/experiments/held_out.py,
-      src/labelcurve/labelers/labeler.py, src/labelcurve/readers, src/labelcurve/scoring,
+      src/labelcurve/labelers, src/labelcurve/readers, src/labelcurve/scoring,
       src/labelcurve/stages/agreement.py, src/labelcurve/stages/crossfit.py,
       src/labelcurve/study/agreement.py, src/labelcurve/study/confirmed_names.py,
       src/labelcurve/study/frozen_split.py, src/labelcurve/study/preparation.py,
@@ -168,8 +168,13 @@ stages:
     deps: [src/labelcurve/annotation/labels.py, src/labelcurve/annotation/ledger.py,
       src/labelcurve/annotation/records.py, src/labelcurve/annotation/repeats.py,
       src/labelcurve/annotation/sheets.py, src/labelcurve/corpus,
-      src/labelcurve/deploy/loading.py, src/labelcurve/deploy/model_folder.py,
-      src/labelcurve/deploy/pool_output.py, src/labelcurve/labelers, src/labelcurve/readers,
+      src/labelcurve/deploy/explained.py, src/labelcurve/deploy/loading.py,
+      src/labelcurve/deploy/model_folder.py, src/labelcurve/deploy/pool_output.py,
+      src/labelcurve/labelers, src/labelcurve/models/guided.py,
+      src/labelcurve/models/terms/described.py, src/labelcurve/models/terms/files.py,
+      src/labelcurve/models/terms/logistic.py, src/labelcurve/models/terms/max_pooling.py,
+      src/labelcurve/models/terms/ruled_sentences.py,
+      src/labelcurve/models/terms/vocabulary.py, src/labelcurve/readers,
       src/labelcurve/scoring, src/labelcurve/stages/verify.py,
       src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
       src/labelcurve/study/preparation.py, src/labelcurve/study/verification_results.py,

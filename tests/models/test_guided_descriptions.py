@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from invented import invented_corpus
+from scipy.special import logit
 from sklearn.metrics import average_precision_score
 
 from labelcurve.corpus.corpus import Corpus
@@ -87,3 +88,13 @@ def test_a_saved_model_explains_without_findings_or_encoder(monkeypatch):
     assert output.scores == pytest.approx(model.predict(HELD_OUT.texts), abs=1e-4)
     for details, present in zip(output.details, HELD_OUT.labels[:, 2], strict=True):
         assert not present or "rib fracture" in details[-1]
+
+
+def test_a_rough_description_is_averaged_with_the_whole_report(monkeypatch):
+    rough = {"qa": "left effusion or heart size is normal"}
+    monkeypatch.setattr(guided, "LEAST_ROC_AREA", 0)
+    mixed = logit(fitted(60, rough).predict(HELD_OUT.texts)[:, 0].astype(float))
+    monkeypatch.setattr(guided, "ROUGH_ROC_AREA", 0)
+    parts = [fitted(60, each).predict(HELD_OUT.texts)[:, 0].astype(float) for each in (rough, {})]
+    assert mixed == pytest.approx(logit(parts).mean(axis=0), abs=0.01)
+    assert mixed != pytest.approx(logit(parts[0]), abs=0.01)
