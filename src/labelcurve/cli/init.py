@@ -48,7 +48,7 @@ def init(
     from labelcurve.readers.source_settings import ReportFile, Source
     from labelcurve.study.scaffold import init_example, init_from_pool, init_study
 
-    columns, first_step = {"text": text, "id": id, "patient": patient}, "run"
+    columns, first_step = {"text": text, "id": id, "patient": patient}, "`labelcurve run`"
     unlabelled = options.from_options(ReportFile, pool, **columns, line=line) if pool else None
     about_labels = (test, labels, labels_file, split_file, uncertain, blank, codes, labelled_if)
     if reports and not example:
@@ -73,7 +73,7 @@ def init(
         if any((*about_labels, reader, format)):
             raise UserError("--test, --format and the options about labels need --reports FILE.")
         notes = init_from_pool(folder, unlabelled, findings, workflow)
-        first_step = "next -n 20 -o batch.xlsx"
+        first_step = "`labelcurve serve`, or `labelcurve next -n 20 -o batch.xlsx`"
     elif example and not (reports or pool or test or findings):
         notes = init_example(folder, example, workflow)
     else:
@@ -81,4 +81,4 @@ def init(
             "Give either --reports FILE; or, with no labels yet, --pool FILE and --findings FILE; "
             "or --example openi without --pool, --test or --findings."
         )
-    typer.echo("\n".join([*notes, f"\nMade {folder}. Go there and run `labelcurve {first_step}`."]))
+    typer.echo("\n".join([*notes, f"\nMade {folder}. Go there and run {first_step}."]))

@@ -14,7 +14,7 @@ FEWEST_LABELS = 100
 # Past this, a finding that still has few positives is rare, and should not hold the others back.
 LONGEST_SEARCH = 300
 LEAST_GAIN = 0.01  # in micro AUC-PR
-LABEL_MORE = "`labelcurve next -n 20 -o batch.xlsx` picks them."
+LABEL_MORE = "`labelcurve serve` or `labelcurve next -n 20 -o batch.xlsx` picks them."
 
 
 def next_step(results: ModelResults) -> str:
