@@ -27,7 +27,7 @@ def test_they_account_for_reports_bought_in_rounds(results, setup):
     said = dict(methods(bought, setup))
     assert "400 only tested" in said["Data and split"]
     assert "59 were labelled for training in 2 rounds" in said["Labelling rounds"]
-    assert "no random sample" in said["Labelling rounds"]
+    assert "not at random" in said["Labelling rounds"]
     without = dict(methods(replace(results, rounds=results.rounds[:0]), setup))
     assert "Labelling rounds" not in without
     assert "only tested" not in without["Data and split"]

@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import Future
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -157,7 +158,30 @@ def test_a_second_read_is_blind_and_an_adjudication_shows_the_dispute(page):
         ("fracture", ["AB: yes", "CD: no"])
     ]
     page("EF", "answer", disputed, answers={"fracture": "no"})
+    with pytest.raises(UserError, match="cannot be withdrawn"):
+        page("EF", "undo", disputed)
     assert labelled_in_rounds()[first["id"]]["fracture"] == 0
+
+
+def test_a_dispute_that_a_correction_settled_is_not_adjudicated(page):
+    first = page.next("AB", new_batch("test", 1))
+    page("AB", "answer", first, answers=ALL)
+    second = {"batch": new_batch("second-read", 200), "key": first["key"]}
+    page.actions.desk.refresh()
+    page.actions.desk.assignments.hold("CD", (second["batch"], first["key"]))
+    page("CD", "answer", second, answers=NONE)
+    work = new_batch("adjudication")
+    page("CD", "answer", second, answers=ALL)
+    assert page.next("EF", work) is None
+
+
+def test_the_queue_leaves_out_a_report_that_a_verification_drew(page):
+    desk, report = page.actions.desk, page.next("AB")
+    queued = desk.ledger.batches[report["batch"]]
+    assert (queued.name, report["key"]) in desk.unanswered("AB", "training")
+    drawn = SimpleNamespace(sample="s", purpose="verify", reports=[report["key"]])
+    desk.ledger.batches["drawn"] = drawn
+    assert len(desk.unanswered("AB", "training")) == len(queued.reports) - 1
 
 
 def test_the_queue_refills_ahead_of_the_reader_and_only_training_is_marked(page):

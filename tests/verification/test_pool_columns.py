@@ -29,3 +29,9 @@ def test_year_means_the_only_date_that_is_no_birth_date():
 def test_a_repeated_sentence_names_no_group():
     with pytest.raises(UserError, match="report text"):
         group_names(pd.Series(["No acute disease."] * 12), PATIENTS, "summary")
+
+
+def test_one_patients_many_reports_are_never_a_group_of_their_own():
+    sites = pd.Series(["a"] * 30 + ["b"] * 12 + ["c"] * 14)
+    patients = pd.Series([*map(str, range(42)), *["one"] * 14])
+    assert group_names(sites, patients, "site").tolist() == ["a"] * 30 + ["other"] * 26

@@ -55,11 +55,17 @@ class Desk:
 
     def unanswered(self, reader: str, work: str) -> list[Item]:
         """In the batch's order, since only a top part of a verification sample is valid."""
+        # A report that a verification drew must stay unseen with highlights.
+        samples = (b for b in self.ledger.batches.values() if b.sample and work == QUEUE)
+        blind = {key for batch in samples for key in batch.reports}
+        disputes = self.summaries.latest.disputes if self.summaries.latest else {}
         return [
             (batch.name, key)
             for batch in self.batches_of(work)
             for key in batch.reports
             if key not in self.ledger.done[batch.name]
+            and key not in blind
+            and disputes.get((batch.name, key)) != {}  # a reader's correction settled it
             and not (batch.purpose == "second-read" and self._has_read(reader, (batch.name, key)))
         ]
 
@@ -108,6 +114,8 @@ class Desk:
         self.assignments.release(reader, item)
 
     def undo(self, reader: str, item: Item) -> None:
+        if self.check_exists(item).purpose == "adjudication":  # it would stand as "unsure"
+            raise UserError("An adjudication cannot be withdrawn. Go back and correct it.")
         if own := [each for each in self.ledger.own(item, reader) if not is_undone(each)]:
             self.ledger.record([a._replace(value=None, seconds=None, corrects=True) for a in own])
 
@@ -153,7 +161,9 @@ class Desk:
 
     def _asked(self, item: Item) -> dict[str, Finding]:
         batch = self.check_exists(item)
-        names = self._disputes(item) or [*batch.findings, *(() if batch.sample else self._declared)]
+        names = [*batch.findings, *(() if batch.sample else self._declared)]
+        if batch.purpose == "adjudication" and not (names := list(self._disputes(item))):
+            raise UserError("The readers now agree on that report. Reload the page.")
         return {name: self._declared.get(name, Finding()) for name in names}
 
     def _shown(self, reader: str, item: Item) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Grid(StrictSettings):
 
 def has_sources(study: Study) -> bool:
     """If not, every label comes from a batch. There is then a model, but no learning curve."""
-    return bool(study.value("sources"))
+    return study.value("sources") != {}
 
 
 def check_outline(study: Study) -> Grid:

@@ -65,7 +65,7 @@ def verification_table(study: Study, by: str | None) -> tuple[pd.DataFrame, list
             table.assign(
                 label=table["label"].map(labels),
                 sample=draws[0].number,
-                labeler=subject.labeler,
+                labeler=_kind(subject),
                 labeler_id=subject.labeler_id,
                 model_changed=_has_changed(study, subject),
                 n_drawn=len(sample),
@@ -85,6 +85,12 @@ def _answers(subject: Subject, given: Sequence[Answer]) -> pd.DataFrame:
         row |= {aliases[label]: cell for label, cell in cells.items() if label in aliases}
     table = pd.DataFrame(list(rows.values()))
     return table[[name for name in ("id", *aliases.values()) if name in table]]
+
+
+def _kind(subject: Subject) -> str:
+    """Only the study's own model is called a model, so that the page can tell them apart."""
+    another = subject.labeler.endswith(" model") and not subject.own_model
+    return f"{subject.labeler} folder" if another else subject.labeler
 
 
 def _has_changed(study: Study, subject: Subject) -> bool:

@@ -73,9 +73,10 @@ def _reads(name: str, cells: Cells, draws: Counts) -> Reads:
         last = np.flatnonzero(in_draw & ~blank).max(initial=0)
         skipped[:last] |= (in_draw & blank)[:last]
     positive, negative = cells == Cell.POSITIVE, cells == Cell.NEGATIVE
-    if not negative.any() and skipped.sum() > positive.sum() > 0:
+    if skipped.sum() > positive.sum() > negative.sum():
+        zeros = "few 0s" if negative.any() else "no 0"
         raise UserError(
-            f"The answers for {name} have 1s and empty cells, but no 0. An empty cell means "
+            f"The answers for {name} have 1s and empty cells, but {zeros}. An empty cell means "
             "not read: write 0 where the finding is absent."
         )
     return Reads(positive, negative, cells == Cell.UNCERTAIN, skipped)

@@ -39,11 +39,9 @@ def measures(tally: Tally, tail: float = TAIL) -> dict[str, Interval]:
         "f1": Interval(*(2 * part for part in _share(tp, rest))),
     }
     read = [side.read.sum(-1) > 0 for side in sides]
-    evidence = {"precision": read[1], "npv": read[0]}
-    return {
-        name: _tidy(interval, evidence.get(name, read[0] | read[1]))
-        for name, interval in found.items()
-    }
+    both = (read[0] | (unflagged == 0)) & (read[1] | (flagged == 0))
+    evidence = {"precision": read[1], "npv": read[0], "prevalence": read[0] | read[1]}
+    return {name: _tidy(interval, evidence.get(name, both)) for name, interval in found.items()}
 
 
 def _sum(first: Total, second: Total) -> Total:

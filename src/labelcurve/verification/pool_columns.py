@@ -69,6 +69,9 @@ def group_names(column: pd.Series, patients: pd.Series, by: str) -> pd.Series:
         )
     if any(len(name) > LONGEST_NAME or _is_sentence(name) for name in kept):
         raise UserError(f"The column {by} seems to hold report text, which may not name a group.")
+    rare |= names == OTHER
+    if 0 < patients[rare].nunique() < SMALLEST_GROUP and not rare.all():
+        rare |= names == patients[~rare].groupby(names[~rare]).nunique().idxmin()
     return names.mask(rare, OTHER)
 
 
