@@ -19,7 +19,7 @@ STRENGTH = {UNMENTIONED: 0, NEGATED: 1, UNCERTAIN: 2, PRESENT: 3}
 class LabelerOutput:
     """Each has a row a report."""
 
-    scores: NDArray[np.float64]  # by label, from 0 to 1
+    scores: NDArray[np.float64]  # by label, from 0 to 1; NaN where it gave no answer
     decisions: NDArray[np.int8]  # by label: a key of STRENGTH
     details: Sequence[Sequence[str]]  # by the labeler's `detail_names`
     # By label. Where it has choices, its decision is a position in them, and its score that one's.
@@ -36,7 +36,7 @@ class LabelerOutput:
         cells = np.where(self.decisions == UNMENTIONED, "", self.decisions.astype(str)).tolist()
         for label, choices in enumerate(self.choices):
             for row in cells if choices else ():
-                row[label] = as_text(choices[int(row[label])])
+                row[label] = row[label] and as_text(choices[int(row[label])])
         return cells
 
 

@@ -1,0 +1,1 @@
+"""A language model that answers the findings' questions, on a server or in this process."""

@@ -1,0 +1,166 @@
+"""Ask a language model about findings, each question only once."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from labelcurve.corpus.counts import counted, listed
+from labelcurve.corpus.findings import Findings
+from labelcurve.labelers.language_model.cache import AnswerCache, Cached, key_of
+from labelcurve.labelers.language_model.questions import (
+    Backend,
+    Prompt,
+    Question,
+    Reply,
+    Unanswered,
+    question_for,
+)
+from labelcurve.labelers.language_model.settings import LanguageModelSettings
+
+SHORTEST_PART = 200  # characters; if so few do not fit, the question itself is too long
+TIMED_QUESTIONS = 16
+_LOOKED_UP_AT_ONCE = 10_000
+_BREAKS = (r"\n\s*\n", r"(?<=[.!?。])\s+", r"\n", r"\s")  # the best place to split comes first
+
+
+class Estimate(NamedTuple):
+    questions: int
+    new: int  # those of them that are neither in the cache nor repeats
+    seconds: float
+
+    def __str__(self) -> str:
+        total = counted(self.questions, "question")
+        if not self.new:
+            return f"{total}, and none is new: the answers come from the cache."
+        units = ((86400, "day"), (3600, "hour"), (60, "minute"))
+        size, unit = next((u for u in units if self.seconds >= 2 * u[0]), (1, "second"))
+        duration = counted(max(1, round(self.seconds / size)), unit)
+        return f"{total}, {self.new:,} of them new. That takes about {duration}."
+
+
+def open_backend(settings: LanguageModelSettings, root: Path = Path()) -> Backend:
+    from labelcurve.labelers.language_model.in_process import InProcessModel
+
+    return InProcessModel(settings.model, root)
+
+
+class LanguageModel:
+    """`cache` is the file of answers. A model's folder starts from `root`.
+
+    An unanswered question is not cached, so the next run asks it again.
+    """
+
+    def __init__(
+        self,
+        settings: LanguageModelSettings,
+        findings: Findings,
+        cache: Path,
+        root: Path = Path(),
+        backend: Backend | None = None,
+    ) -> None:
+        self.settings, self.findings = settings, findings
+        self._backend, self._cache = backend or open_backend(settings, root), AnswerCache(cache)
+        self._wording = {n: question_for(n, f, settings.question) for n, f in findings.items()}
+        self._failed: dict[bytes, Unanswered] = {}
+        self._dates: set[str] = set()
+        self.asked = 0  # questions that went to the model
+        self.unanswered: Counter[Unanswered] = Counter()  # among the replies of `ask`
+
+    def ask(self, questions: Sequence[Question]) -> list[Reply]:
+        """For each, the probabilities of its finding's `values` (yes first), or why it has none."""
+        replies = self._replies(list(map(self._prompt, questions)))
+        self.unanswered.update(reply for reply in replies if isinstance(reply, Unanswered))
+        return replies
+
+    def estimate(self, questions: Iterable[Question]) -> Estimate:
+        """It times a few of the new questions, whose answers are kept."""
+        count, new, timed, stream = 0, set[bytes](), list[Prompt](), iter(questions)
+        while prompts := list(map(self._prompt, islice(stream, _LOOKED_UP_AT_ONCE))):
+            count += len(prompts)
+            keyed = {self._key(prompt): prompt for prompt in prompts if prompt.text.strip()}
+            known = self._cache.find(keyed)
+            fresh = [key for key in keyed if key not in known and key not in new]
+            new.update(fresh)
+            timed += [keyed[key] for key in fresh[: TIMED_QUESTIONS + 1 - len(timed)]]
+        self._replies(timed[:1])  # this one loads the model
+        start = time.perf_counter()
+        self._replies(timed[1:])
+        each = (time.perf_counter() - start) / max(1, len(timed) - 1)
+        return Estimate(count, len(new), each * len(new))
+
+    def record(self) -> dict[str, Any]:
+        """For a methods text. The dates are the first and last of the answers given so far."""
+        return {
+            "model": self.settings.model,
+            "revision": self._backend.revision,
+            "prompts": {n: self._prompt(Question(n, "{text}")).message for n in self.findings},
+            "first_date": min(self._dates, default=None),
+            "last_date": max(self._dates, default=None),
+            "unanswered": {why.name.lower(): count for why, count in self.unanswered.items()},
+        }
+
+    def warning(self) -> str:
+        """What has been left unanswered so far, if anything."""
+        if not self.unanswered:
+            return ""
+        reasons = listed(f"{count:,} {why.value}" for why, count in self.unanswered.most_common())
+        return f"{counted(self.unanswered.total(), 'question')} left unanswered: {reasons}."
+
+    def _prompt(self, question: Question) -> Prompt:
+        text = question.text.encode(errors="replace").decode()  # a lone surrogate cannot be sent
+        return Prompt(text, self._wording[question.finding], self.findings[question.finding].values)
+
+    def _key(self, prompt: Prompt) -> bytes:
+        return key_of(self.settings.model, self._backend.revision, prompt)
+
+    def _replies(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        keys = list(map(self._key, prompts))
+        keyed = dict(zip(keys, prompts, strict=True))
+        self._failed |= {k: Unanswered.EMPTY for k, each in keyed.items() if not each.text.strip()}
+        known = self._cache.find(keyed)
+        new = [key for key in keyed if key not in known and key not in self._failed]
+        for at, reply in self._whole_or_split([keyed[key] for key in new]):
+            self.asked += 1
+            if isinstance(reply, Unanswered):
+                self._failed[new[at]] = reply
+            else:
+                known[new[at]] = Cached(reply, date.today().isoformat())
+                self._cache.add(new[at], known[new[at]])
+        self._dates.update(answer.date for answer in known.values())
+        return [known[key].shares if key in known else self._failed[key] for key in keys]
+
+    def _whole_or_split(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, Reply]]:
+        """The parts of a text could give different choices, so only yes/no questions are split."""
+        long = []
+        for at, reply in self._backend.reply(prompts) if prompts else ():
+            divisible = prompts[at].answers == ("yes", "no") and halves(prompts[at].text)
+            if reply is Unanswered.TOO_LONG and divisible:
+                long.append(at)
+            else:
+                yield at, reply
+        for at in long:
+            parts = [prompts[at]._replace(text=half) for half in halves(prompts[at].text)]
+            yield at, _of_parts([reply for _, reply in self._whole_or_split(parts)])
+
+
+def halves(text: str) -> list[str]:
+    """Split near the middle, between paragraphs or sentences if it can be. Empty if it is short."""
+    if len(text) < 2 * SHORTEST_PART:
+        return []
+    for pattern in _BREAKS:
+        distances = {m.end(): abs(m.end() / len(text) - 0.5) for m in re.finditer(pattern, text)}
+        if distances and distances[cut := min(distances, key=distances.__getitem__)] < 0.4:
+            return [text[:cut], text[cut:]]
+    return [text[: len(text) // 2], text[len(text) // 2 :]]
+
+
+def _of_parts(replies: Sequence[Reply]) -> Reply:
+    """Yes if any part says so. No needs an answer for every part."""
+    failures = [reply for reply in replies if isinstance(reply, Unanswered)]
+    best = max((reply for reply in replies if not isinstance(reply, Unanswered)), default=(0, 1))
+    return failures[0] if failures and best[0] < 0.5 else best

@@ -1,0 +1,63 @@
+"""A question, the prompt that asks it, and what comes back."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+from labelcurve.corpus.findings import Finding
+from labelcurve.labelers.language_model.settings import PLACEHOLDER
+
+Shares = tuple[float, ...]  # the probability of each of `Finding.values`: yes and no, or choices
+
+
+class Question(NamedTuple):
+    finding: str
+    text: str  # a report or a sentence
+
+
+class Unanswered(Enum):
+    """Why there is no answer. A value ends the sentence "3 questions are unanswered: 3 ..."."""
+
+    REFUSED = "refused"
+    TIMED_OUT = "timed out"
+    BUSY = "met a busy or failing server"
+    UNREADABLE = "got none of the allowed answers"
+    TOO_LONG = "too long for the model"
+    EMPTY = "had no text"
+
+
+Reply = Shares | Unanswered
+
+
+class Prompt(NamedTuple):
+    text: str
+    question: str
+    answers: tuple[str, ...]
+
+    @property
+    def message(self) -> str:
+        """The text comes first, so that a server can reuse it for the next finding."""
+        return f"Report:\n{self.text}\n\n{self.question}"
+
+
+def question_for(name: str, finding: Finding, wording: str) -> str:
+    description = finding.description.strip().rstrip(".") or name.replace("_", " ")
+    if description.endswith("?"):
+        question = description
+    elif finding.choices:
+        question = f"According to the report, what is {description}?"
+    else:
+        question = wording.replace(PLACEHOLDER, description)
+    options = f"with one of: {', '.join(finding.choices)}" if finding.choices else "yes or no"
+    return f"{question} Answer {options}."
+
+
+class Backend(Protocol):
+    """Where a model runs."""
+
+    @property
+    def revision(self) -> str:
+        """Changes when the same name comes to mean other weights. Empty if it cannot be known."""
+
+    def reply(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, Reply]]:
+        """Each prompt's position and reply, in any order. No prompt is shortened."""
