@@ -49,7 +49,9 @@ def store_team(recipe, corpus, split, owned, team, seeds, folder):
 
     own = corpus.take(draw(owned).rows)
     for seed in range(seeds):
-        folded = split_corpus(own, {own.reports[0].source: 0.2}, SplitSettings(folds=FOLDS, seed=seed))
+        folded = split_corpus(
+            own, {own.reports[0].source: 0.2}, SplitSettings(folds=FOLDS, seed=seed)
+        )
         for size in doubling_sizes(folded):
             draws = draw_samples(own, folded, size, SampleSettings(seed=seed), REPEATS)
             predictions = train_draws(recipe, Dataset(own, folded), draws)
@@ -69,7 +71,10 @@ def main():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     model, params = ("guided", {"rules": options.rules}) if options.rules else ("linear", {})
-    recipe, (corpus, split) = Recipe(model, model_settings(model, params)), read_corpus(options.file)
+    recipe, (corpus, split) = (
+        Recipe(model, model_settings(model, params)),
+        read_corpus(options.file),
+    )
     for team in range(options.first, options.first + options.teams):
         folder = options.folder / f"team{team:02}"
         store_team(recipe, corpus, split, options.owned, team, options.seeds, folder)

@@ -7,6 +7,13 @@ from labelcurve.forecast.results import Backtest, Gain, Score, SizeRange, Target
 from labelcurve.forecast.settings import Question
 
 
+def amount(money: float, currency: str) -> str:
+    """A symbol such as $ goes before the number, and a code such as EUR after it."""
+    if currency and not currency[-1].isalpha() and not currency.endswith("."):
+        return f"{currency}{money:,.0f}"
+    return f"{money:,.0f} {currency}".rstrip()
+
+
 def cost(reports: int, question: Question) -> str:
     hours = question.hours(reports)
     shown = f"{hours:,.0f}" if hours >= 10 else f"{hours:.1f}"

@@ -117,6 +117,7 @@ class LabelOutlook(Outlook, _LabelToday):
     test_width: float | None
     test_first: bool
     grid: ScoreBand
+    n_today: int | None = None  # under cross-validation, more than any fold trains on
 
 
 @dataclass(frozen=True)

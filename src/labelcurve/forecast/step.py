@@ -1,0 +1,93 @@
+"""The next step, and metrics/next_step.json. docs/forecast.md describes the fields."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import TypeAdapter
+
+from labelcurve import layout
+from labelcurve.storage import check_format, read_json, reading_stage_output, write_json
+
+FORMAT_VERSION = 1
+NEXT_STEP = layout.METRICS / "next_step.json"
+
+Kind = Literal["train", "test", "verify", "second-read", "nothing"]  # as in `next --for`
+Evidence = Literal["test", "verification", "none"]
+
+
+@dataclass(frozen=True)
+class Price:
+    """Money is rounded up and reports down, so a step's own cost buys its count."""
+
+    minutes_per_report: float
+    timed_reports: int  # from which that pace was measured; 0 if it is the setting
+    hourly_rate: float
+    currency: str  # a symbol goes before an amount and a code after it; may be empty
+
+
+@dataclass(frozen=True)
+class Option:
+    """One use of an expert's time."""
+
+    kind: Kind
+    reports: int
+    hours: float
+    money: int
+    buys: str  # a sentence
+    command: str  # empty for `nothing`
+    reason: str  # a sentence: why it was chosen, or why not
+
+
+@dataclass(frozen=True)
+class Point:
+    """A measured AUC-PR with its 95% interval."""
+
+    n: int
+    score: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class GainCurve:
+    """One label or average. Lists follow `NextStep.more_reports`, and are empty where unknown."""
+
+    label: str
+    measured: list[Point]  # from the fewest labels to today's
+    reason: str  # why there is no forecast; empty if there is one
+    gain: list[float]  # in AUC-PR. It starts at 0 and never falls
+    low: list[float]  # 90%; below 0 where chance may outweigh the gain
+    high: list[float]
+    missed: list[float]  # in each 1,000 reports; neither of these two ever rises
+    wrongly_flagged: list[float]
+
+
+@dataclass(frozen=True)
+class NextStep:
+    format_version: int
+    headline: str  # at most three sentences
+    step: Option
+    alternatives: list[Option]
+    caveats: list[str]  # the most important first
+    model: str
+    labels_today: int  # that train it, rounds included
+    evidence: Evidence  # the reads that its curve is scored on
+    test_set: str
+    priority: list[str]
+    finding: str | None  # the one that the headline names
+    goal: str | None  # in words
+    budget: float | None
+    price: Price
+    more_reports: list[int]  # rising from 0. It holds the count of the `train` option
+    gains: list[GainCurve]
+
+    def save(self, path: Path) -> None:
+        write_json(path, asdict(self))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        stored = read_json(path)
+        check_format(stored, FORMAT_VERSION, path)
+        with reading_stage_output(path):
+            return TypeAdapter(cls).validate_python(stored)
