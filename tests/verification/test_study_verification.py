@@ -205,6 +205,24 @@ def test_another_programs_file_is_verified_in_any_order(probabilities):
         draw("verify --model short.csv", "other.csv")
 
 
+def test_what_a_file_leaves_unanswered_is_not_taken_for_no():
+    Path("findings.yaml").write_text("findings: {side: {choices: [left, right]}}")
+    write_csv("labelled.csv", [row | {"side": "left"} for row in invented_rows(120)])
+    prepare.main(Study.open())
+    side = TRUTH["text"].str.contains("left").map({True: "left", False: "right"})
+    output = TRUTH[["fracture"]].assign(fracture_probability=TRUTH["fracture"], side=side)
+    output = output.join((side.str.get_dummies()).add_prefix("side_").add_suffix("_probability"))
+    output = output.astype(str)
+    output.iloc[::3] = ""
+    output.to_csv("asked.csv")
+    sheet = draw("verify --model asked.csv", count=900)
+    add(sheet.assign(side=side[sheet["report_id"]].to_numpy()))
+    found = estimates().loc["all", "estimate"]
+    assert found["fracture", "prevalence"] == pytest.approx(TRUTH["fracture"].mean())
+    assert found["fracture", "sensitivity"] == found["side=left", "sensitivity"] == 1
+    assert "gave no answer in 300 reports for" in run("verify")
+
+
 def test_reports_that_share_an_id_count_apart_and_copies_once():
     rows = [row | {"id": str(number // 2)} for number, row in enumerate(POOL[:60])]
     write_csv("pool.csv", [*rows, rows[0], rows[1] | {"text": ""}], COLUMNS)

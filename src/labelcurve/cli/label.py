@@ -1,9 +1,13 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from labelcurve.cli import options
+from labelcurve.errors import UserError
+
+if TYPE_CHECKING:
+    from labelcurve.labelers.language_model.settings import LanguageModelSettings
 
 NO_PREVALENCE = (
     "The share of flagged reports is not a prevalence, because a labeler both misses findings and "
@@ -20,6 +24,25 @@ def label(
     ] = None,
     findings: options.FindingsFile = None,
     encoder: options.Encoder = None,
+    llm: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The OpenAI-compatible server that has --llm-model."),
+    ] = None,
+    llm_model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Ask this language model about --findings. Without --llm: a Hugging Face name "
+            "or a folder, run in this process.",
+        ),
+    ] = None,
+    llm_jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Questions sent to --llm at once. Default: 4.")
+    ] = None,
+    llm_timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long --llm has for an answer. Default: 120."),
+    ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the words behind each answer.")
     ] = False,
@@ -37,10 +60,12 @@ def label(
     line: options.Line = None,
     format: options.Format = None,
 ) -> None:
-    """Label reports with rules, descriptions or a trained model. An interrupted run resumes."""
+    """Label reports with rules, descriptions, a language model or a trained model.
+
+    An interrupted run resumes.
+    """
     from labelcurve.deploy.archive import label_reports
     from labelcurve.deploy.loading import Described
-    from labelcurve.errors import UserError
     from labelcurve.readers.source_settings import ReportFile
     from labelcurve.study.inputs import protect_study_inputs
 
@@ -48,12 +73,34 @@ def label(
         raise UserError("--findings labels from descriptions, so leave out --model and --parser.")
     if encoder and not findings:
         raise UserError("--encoder is for descriptions. Add --findings, or leave it out.")
+    given = {"model": llm_model, "url": llm, "jobs": llm_jobs, "timeout": llm_timeout}
+    asked = {key: value for key, value in given.items() if value is not None}
+    if asked and not (findings and llm_model):
+        raise UserError("A language model needs both --llm-model and --findings.")
+    if asked and (encoder or explain):
+        raise UserError("--encoder and --explain are not for a language model. Leave them out.")
     model = "rules" if model is None else model
     labeler = Described(findings, encoder) if findings else model
     reports = options.from_options(
         ReportFile, file, text=text, id=id, patient=patient, line=line, format=format
     )
     protect_study_inputs(output, file, findings or Path(model))
-    count = label_reports(reports, labeler, output, explain, parser, options.names_in(keep))
+    kept = options.names_in(keep)
+    if findings and asked:
+        from labelcurve.deploy.asked import label_by_asking
+
+        count = label_by_asking(reports, findings, _llm_settings(asked), output, kept)
+    else:
+        count = label_reports(reports, labeler, output, explain, parser, kept)
     typer.echo(f"Wrote {count:,} labelled reports to {output}.")
     typer.echo(NO_PREVALENCE, err=True)
+
+
+def _llm_settings(given: object) -> "LanguageModelSettings":
+    from labelcurve.labelers.language_model.settings import LanguageModelSettings
+    from labelcurve.settings import parse_settings
+
+    try:
+        return parse_settings(LanguageModelSettings, given, "option")
+    except UserError as error:
+        raise UserError(str(error).replace("option.", "--llm-")) from error

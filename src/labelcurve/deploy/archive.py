@@ -39,19 +39,16 @@ _labeler: Labeler  # in a worker process
 
 def label_reports(
     file: ReportFile,
-    model: str | Described,
+    model: str | Described | Loaded,
     output: Path,
     explain: bool = False,
     parser: str | None = None,
     keep: Sequence[str] = (),
 ) -> int:
     """Write `id`, the model's columns and those to `keep`, and return the number of rows."""
-    source = existing(file.path)
-    if output.suffix.lower() != ".csv" or output.is_dir():
-        raise UserError(f"The output is a CSV file, so its name must end in .csv (got {output}).")
-    refuse_overwriting(output, [source], "the file of reports itself")
+    source = check_output(file, output)
     load = partial(load_labeler, model, explain, parser)
-    labeler, files, identity, one_core = load()
+    labeler, files, identity, one_core, most = load()
     refuse_overwriting(output, files, "the model")
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     header = ["id", *labeler.label_names, *labeler.detail_names]
@@ -68,12 +65,24 @@ def label_reports(
             table.append([list(map(as_text, header))])
         task = progress.add_task("", total=None, completed=table.rows - 1)
         left = _skip(chain(first, batches), table.rows - 1)
+        if most:
+            left = (batch[at : at + most] for batch in left for at in range(0, len(batch), most))
         for rows in _labelled(left, labeler, load, cpu_count() if one_core else 1):
             table.append(rows)
             progress.advance(task, len(rows))
             if not console.is_terminal and (table.rows - 1) % REPORT_EVERY < len(rows):
                 console.print(f"{table.rows - 1:,} reports labelled")
     return table.rows - 1
+
+
+def check_output(file: ReportFile, output: Path, others: Sequence[Path] = ()) -> Path:
+    """Refuse an output that is no CSV file or is an input. Return the reports' path."""
+    source = existing(file.path)
+    if output.suffix.lower() != ".csv" or output.is_dir():
+        raise UserError(f"The output is a CSV file, so its name must end in .csv (got {output}).")
+    refuse_overwriting(output, [source], "the file of reports itself")
+    refuse_overwriting(output, others, "the model")
+    return source
 
 
 def _add_kept(header: list[str], names: Sequence[str], layout: ReportTable) -> list[int]:

@@ -17,6 +17,7 @@ class Loaded(NamedTuple):
     files: Sequence[Path]  # what it was read from
     identity: str  # changes whenever its output might
     one_core: bool  # so that further processes help
+    batch_reports: int | None = None  # fewer than are read at once, for a slow labeler
 
 
 class Described(NamedTuple):
@@ -36,7 +37,9 @@ def _load_descriptions(described: Described, explain: bool) -> Loaded:
     return Loaded(DescriptionLabeler(findings, encoder, explain), files, identity, not encoder)
 
 
-def load_labeler(model: str | Described, explain: bool, parser: str | None) -> Loaded:
+def load_labeler(model: str | Described | Loaded, explain: bool, parser: str | None) -> Loaded:
+    if isinstance(model, Loaded):
+        return model
     if isinstance(model, Described):
         return _load_descriptions(model, explain)
     # A study has a folder named rules, which must not hide the built-in set.

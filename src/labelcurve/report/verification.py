@@ -90,6 +90,15 @@ class Verified:
                 f"({first.n_trained / first.n_reports:.1%}). They count, as part of the labelled "
                 "archive, so its accuracy on new reports may be lower."
             )
+        if gaps := [
+            f"{counted(row.n_unanswered, 'report')} for {label_title(row.label)}"
+            for _, row in self.whole.drop_duplicates("label").iterrows()
+            if row.get("n_unanswered")  # earlier tables lack it
+        ]:
+            yield (
+                f"The labeler gave no answer in {', '.join(gaps)}. Prevalence includes them. "
+                "The other measures are of the reports that it answered."
+            )
         if first.n_draws > 1:
             yield (
                 f"The sample was drawn in {first.n_draws} parts. If an earlier result decided on "

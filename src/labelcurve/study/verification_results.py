@@ -21,7 +21,7 @@ from labelcurve.verification.stored import PATIENT, StoredOutput, Subject, short
 HEADER = str.split(
     "group label measure estimate low high n_read n_reports flagged_share read_tp read_fp read_fn "
     "read_tn n_unsure n_skipped worst_case_low worst_case_high clearly_worse "
-    "sample labeler labeler_id model_changed n_drawn n_draws n_trained"
+    "sample labeler labeler_id model_changed n_drawn n_draws n_trained n_unanswered"
 )
 GROUP = "group_of_report"
 

@@ -11,7 +11,7 @@ from labelcurve.verification.groups import WHOLE, Groups, clearly_worse, group_b
 from labelcurve.verification.measures import MEASURES, measures
 from labelcurve.verification.output import Output
 from labelcurve.verification.sample import Sample, read_sample
-from labelcurve.verification.totals import Counts, Tally
+from labelcurve.verification.totals import Counts, Tally, divide
 
 
 def verify(
@@ -30,7 +30,7 @@ def verify(
         groups = group_by(archive.columns[column])
     reads, notes = read_answers(archive, drawn, answers, ignored=column)
     tables = [
-        _finding_table(name, archive.scored(name).flags, drawn, each, groups, len(reads))
+        _finding_table(name, archive, drawn, each, groups, len(reads))
         for name, each in reads.items()
     ]
     columns = {name: np.stack([each[name] for each in tables], 1).ravel() for name in tables[0]}
@@ -40,7 +40,29 @@ def verify(
 
 
 def _finding_table(
-    label: str, flags: Flags, sample: Sample, reads: Reads, groups: Groups | None, findings: int
+    label: str, archive: Output, sample: Sample, reads: Reads, groups: Groups | None, findings: int
+) -> dict[str, np.ndarray]:
+    """Prevalence is of all reports. The labeler is judged only on those that it answered."""
+    flags, answered = archive.scored(label).flags, ~archive.unanswered(label)
+    whole = _table_of(np.ones_like(flags), label, flags, sample, reads, groups, findings)
+    if answered.all():
+        return whole | {"n_unanswered": np.zeros_like(whole["n_reports"])}
+    own = _table_of(answered, label, flags, sample, reads, groups, findings)
+    is_prevalence = whole["measure"] == "prevalence"
+    table = {name: np.where(is_prevalence, whole[name], own[name]) for name in whole}
+    table |= {name: own[name] for name in ("read_fn", "read_tn")}
+    table |= {name: whole[name] for name in ("n_reports", "flagged_share")}
+    return table | {"n_unanswered": whole["n_reports"] - own["n_reports"]}
+
+
+def _table_of(
+    included: Flags,
+    label: str,
+    flags: Flags,
+    sample: Sample,
+    reads: Reads,
+    groups: Groups | None,
+    findings: int,
 ) -> dict[str, np.ndarray]:
     """Columns that have a row a group, the whole archive first, and a column a measure."""
     names, cells = [WHOLE], sample.strata.cells(flags)
@@ -53,8 +75,10 @@ def _finding_table(
         counts = np.bincount(some, minlength=int(np.prod(shape))).reshape(shape)
         return np.concatenate([counts.sum(0, keepdims=True), counts]) if groups else counts
 
-    size, drawn = count(cells), cells[sample.rows]
-    positive, negative, unsure, skipped = (count(drawn[each]) for each in vars(reads).values())
+    size, drawn = count(cells[included]), cells[sample.rows]
+    positive, negative, unsure, skipped = (
+        count(drawn[each & included[sample.rows]]) for each in vars(reads).values()
+    )
     read = positive + negative
     found = measures(Tally(size, read, positive))
 
@@ -81,7 +105,7 @@ def _finding_table(
         **dict(zip(("estimate", "low", "high"), np.stack(list(found.values()), -1), strict=True)),
         "n_read": per_group(read.sum((1, 2))),
         "n_reports": per_group(size.sum((1, 2))),
-        "flagged_share": per_group(size[:, 1].sum(1) / size.sum((1, 2))),
+        "flagged_share": per_group(divide(size[:, 1].sum(1), size.sum((1, 2)))),
         "read_tp": per_group(positive[:, 1].sum(1)),
         "read_fp": per_group(negative[:, 1].sum(1)),
         "read_fn": per_group(positive[:, 0].sum(1)),

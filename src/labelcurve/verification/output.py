@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from labelcurve.corpus.corpus import Flags
 from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
 from labelcurve.readers.labels.cells import Cell
@@ -18,7 +19,10 @@ _SCORES = np.array([0, 2, 1, 3], dtype=np.float32)
 
 
 class Output:
-    """Each finding is read on first use. An uncertain mention (-1) counts as a flag."""
+    """Each finding is read on first use. An uncertain mention (-1) counts as a flag.
+
+    Where a label and its probability are both empty, the labeler gave no answer.
+    """
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.columns = columns_of(table, TITLE)
@@ -66,6 +70,13 @@ class Output:
             self._scored[name] = Scored(flags, self._scores(name, cells))
         return self._scored[name]
 
+    def unanswered(self, name: str) -> Flags:
+        blank = self._labels(name) == Cell.BLANK
+        if not (self.has_probabilities(name) and blank.any()):
+            return np.zeros(len(self), dtype=bool)
+        probabilities = self.columns[name + PROBABILITY].astype("string").fillna("").str.strip()
+        return blank & (probabilities == "").to_numpy(bool)
+
     def _labels(self, name: str) -> Cells:
         if name not in self._cells:
             self._cells[name] = cells_of(self.columns[name])
@@ -77,6 +88,7 @@ class Output:
         numbers = pd.to_numeric(self.columns[name + PROBABILITY], errors="coerce")
         # Single precision, because a CSV file can change a double's last digit.
         scores = numbers.to_numpy(np.float32, na_value=np.nan) + np.float32(0)
+        scores[self.unanswered(name)] = 0  # this only places them in a stratum
         wrong = ~((scores >= 0) & (scores <= 1))
         refuse(wrong, TITLE, f"{name}{PROBABILITY} must be a number from 0 to 1, such as 0.25.")
         return scores

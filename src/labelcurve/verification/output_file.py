@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from labelcurve.corpus.corpus import Report, Rows
 from labelcurve.corpus.counts import counted
@@ -44,14 +45,14 @@ def read_output_file(path: Path, pool: Sequence[Report], findings: Findings) -> 
         if finding.choices and (at := table.find(name)) is not None:
             chosen = np.array(_choices(joined, at, finding, faults), dtype=np.int8)
             columns |= dict(zip(finding.columns(name), chosen.T, strict=True))
-            columns |= _choice_probabilities(joined, name, finding, faults)
+            columns |= _choice_probabilities(joined, name, finding, chosen[:, 0], faults)
     with suppress(*[UserError] * bool(columns)):
         for label, parts in columns_for(table.columns, findings, str(path)).items():
             own = zip(*(_decisions(joined, at, faults) for at in parts), strict=True)
             columns[label] = [strongest(cells, range(len(parts))) for cells in own]
     for label in [label for label in columns if label in findings]:
         if (at := table.find(label + PROBABILITY)) is not None:
-            columns[label + PROBABILITY] = _probabilities(joined, at, faults)
+            columns[label + PROBABILITY] = _probabilities(joined, at, columns[label], faults)
     faults.raise_any()
     output = pd.DataFrame(columns)
     return output.iloc[_rows_of(pool, joined, output)].reset_index(drop=True)
@@ -68,9 +69,10 @@ def _decisions(joined: SecondFile, at: int, faults: Faults) -> list[int]:
     return [UNMENTIONED if cell is None else cell for cell in cells]
 
 
-def _choices(joined: SecondFile, at: int, finding: Finding, faults: Faults) -> list[list[bool]]:
+def _choices(joined: SecondFile, at: int, finding: Finding, faults: Faults) -> list[Sequence[int]]:
     """An empty cell flags nothing."""
-    cells, nothing = [], [False] * len(finding.columns(""))
+    cells: list[Sequence[int]] = []
+    nothing = [UNMENTIONED] * len(finding.columns(""))
     for row in joined.rows:
         if (choice := finding.choice(row.cells[at])) is None and row.cells[at].strip():
             place = joined.table.place(row.number, at)
@@ -80,11 +82,11 @@ def _choices(joined: SecondFile, at: int, finding: Finding, faults: Faults) -> l
 
 
 def _choice_probabilities(
-    joined: SecondFile, name: str, finding: Finding, faults: Faults
+    joined: SecondFile, name: str, finding: Finding, decisions: ArrayLike, faults: Faults
 ) -> dict[str, Sequence[float]]:
     """Those of its yes/no columns, if the file has one for each choice."""
     places = [joined.table.find(each) for each in Findings({name: finding}).probability_names]
-    shares = [_probabilities(joined, at, faults) for at in places if at is not None]
+    shares = [_probabilities(joined, at, decisions, faults) for at in places if at is not None]
     if len(shares) < len(places):
         return {}
     sums = np.array(list(map(finding.cells, finding.choices))).T @ np.array(shares)
@@ -92,10 +94,14 @@ def _choice_probabilities(
     return dict(zip(names, sums.clip(0, 1), strict=True))
 
 
-def _probabilities(joined: SecondFile, at: int, faults: Faults) -> list[float]:
+def _probabilities(
+    joined: SecondFile, at: int, decisions: ArrayLike, faults: Faults
+) -> list[float]:
+    """NaN where the label is empty too, which means that the labeler gave no answer."""
     cells = pd.Series([row.cells[at].replace(",", ".") for row in joined.rows])
     numbers = pd.to_numeric(cells, errors="coerce")
-    for wrong in np.flatnonzero(~numbers.between(0, 1)):
+    unanswered = (cells.str.strip() == "") & (np.asarray(decisions) == UNMENTIONED)
+    for wrong in np.flatnonzero(~(numbers.between(0, 1) | unanswered)):
         place = joined.table.place(joined.rows[wrong].number, at)
         faults.add(f"{place}: write a probability from 0 to 1.")
     return numbers.tolist()

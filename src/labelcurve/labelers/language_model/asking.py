@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +13,15 @@ from typing import Any, NamedTuple
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.corpus.findings import Findings
 from labelcurve.labelers.language_model.cache import AnswerCache, Cached, key_of
+from labelcurve.labelers.language_model.in_process import InProcessModel
+from labelcurve.labelers.language_model.on_server import ServerModel
 from labelcurve.labelers.language_model.questions import (
     Backend,
     Prompt,
     Question,
     Reply,
     Unanswered,
+    Unreachable,
     question_for,
 )
 from labelcurve.labelers.language_model.settings import LanguageModelSettings
@@ -44,8 +48,8 @@ class Estimate(NamedTuple):
 
 
 def open_backend(settings: LanguageModelSettings, root: Path = Path()) -> Backend:
-    from labelcurve.labelers.language_model.in_process import InProcessModel
-
+    if settings.url is not None:
+        return ServerModel(settings.url, settings)
     return InProcessModel(settings.model, root)
 
 
@@ -65,9 +69,10 @@ class LanguageModel:
     ) -> None:
         self.settings, self.findings = settings, findings
         self._backend, self._cache = backend or open_backend(settings, root), AnswerCache(cache)
-        self._wording = {n: question_for(n, f, settings.question) for n, f in findings.items()}
+        self._wording = {n: question_for(n, f, settings) for n, f in findings.items()}
         self._failed: dict[bytes, Unanswered] = {}
         self._dates: set[str] = set()
+        self._unreachable: Unreachable | None = None  # then only the cache can answer
         self.asked = 0  # questions that went to the model
         self.unanswered: Counter[Unanswered] = Counter()  # among the replies of `ask`
 
@@ -97,7 +102,7 @@ class LanguageModel:
         """For a methods text. The dates are the first and last of the answers given so far."""
         return {
             "model": self.settings.model,
-            "revision": self._backend.revision,
+            "revision": self._revision,
             "prompts": {n: self._prompt(Question(n, "{text}")).message for n in self.findings},
             "first_date": min(self._dates, default=None),
             "last_date": max(self._dates, default=None),
@@ -111,12 +116,24 @@ class LanguageModel:
         reasons = listed(f"{count:,} {why.value}" for why, count in self.unanswered.most_common())
         return f"{counted(self.unanswered.total(), 'question')} left unanswered: {reasons}."
 
+    @cached_property
+    def _revision(self) -> str:
+        try:
+            revision = self._backend.revision
+        except Unreachable as error:
+            if (last := self._cache.last_revision(self.settings.model)) is None:
+                raise
+            self._unreachable = error
+            return last
+        self._cache.note_revision(self.settings.model, revision)
+        return revision
+
     def _prompt(self, question: Question) -> Prompt:
         text = question.text.encode(errors="replace").decode()  # a lone surrogate cannot be sent
         return Prompt(text, self._wording[question.finding], self.findings[question.finding].values)
 
     def _key(self, prompt: Prompt) -> bytes:
-        return key_of(self.settings.model, self._backend.revision, prompt)
+        return key_of(self.settings.model, self._revision, prompt)
 
     def _replies(self, prompts: Sequence[Prompt]) -> list[Reply]:
         keys = list(map(self._key, prompts))
@@ -124,6 +141,8 @@ class LanguageModel:
         self._failed |= {k: Unanswered.EMPTY for k, each in keyed.items() if not each.text.strip()}
         known = self._cache.find(keyed)
         new = [key for key in keyed if key not in known and key not in self._failed]
+        if new and self._unreachable:
+            raise self._unreachable
         for at, reply in self._whole_or_split([keyed[key] for key in new]):
             self.asked += 1
             if isinstance(reply, Unanswered):

@@ -13,7 +13,10 @@ from labelcurve.labelers.language_model.questions import Prompt, Shares
 from labelcurve.storage import check_format
 
 FORMAT_VERSION = 1
-_TABLE = "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, shares, date) WITHOUT ROWID"
+_TABLES = """
+CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, shares, date) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS revisions (model TEXT PRIMARY KEY, revision) WITHOUT ROWID;
+"""
 
 
 class Cached(NamedTuple):
@@ -35,8 +38,8 @@ class AnswerCache:
             if version := store.execute("PRAGMA user_version").fetchone()[0]:
                 check_format({"format_version": version}, FORMAT_VERSION, path)
             else:
-                store.execute(_TABLE)
                 store.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            store.executescript(_TABLES)
 
     def find(self, keys: Iterable[bytes]) -> dict[bytes, Cached]:
         with self._opened() as store:
@@ -48,6 +51,17 @@ class AnswerCache:
         with self._opened() as store:
             row = key, json.dumps(answer.shares), answer.date
             store.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?)", row)
+
+    def last_revision(self, model: str) -> str | None:
+        with self._opened() as store:
+            query = "SELECT revision FROM revisions WHERE model = ?"
+            row = store.execute(query, [model]).fetchone()
+        return row[0] if row else None
+
+    def note_revision(self, model: str, revision: str) -> None:
+        if self.last_revision(model) != revision:
+            with self._opened() as store:
+                store.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", [model, revision])
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:

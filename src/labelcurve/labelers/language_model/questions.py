@@ -5,7 +5,7 @@ from enum import Enum
 from typing import NamedTuple, Protocol
 
 from labelcurve.corpus.findings import Finding
-from labelcurve.labelers.language_model.settings import PLACEHOLDER
+from labelcurve.labelers.language_model.settings import PLACEHOLDER, LanguageModelSettings
 
 Shares = tuple[float, ...]  # the probability of each of `Finding.values`: yes and no, or choices
 
@@ -29,6 +29,10 @@ class Unanswered(Enum):
 Reply = Shares | Unanswered
 
 
+class Unreachable(OSError):
+    """The server is down. Its cached answers can still be used."""
+
+
 class Prompt(NamedTuple):
     text: str
     question: str
@@ -40,16 +44,18 @@ class Prompt(NamedTuple):
         return f"Report:\n{self.text}\n\n{self.question}"
 
 
-def question_for(name: str, finding: Finding, wording: str) -> str:
+def question_for(name: str, finding: Finding, settings: LanguageModelSettings) -> str:
     description = finding.description.strip().rstrip(".") or name.replace("_", " ")
     if description.endswith("?"):
         question = description
     elif finding.choices:
         question = f"According to the report, what is {description}?"
     else:
-        question = wording.replace(PLACEHOLDER, description)
+        question = settings.question.replace(PLACEHOLDER, description)
     options = f"with one of: {', '.join(finding.choices)}" if finding.choices else "yes or no"
-    return f"{question} Answer {options}."
+    # A server's model writes freely, and without this cue a small one starts with a sentence.
+    cue = "\nAnswer:" if settings.url else ""
+    return f"{question} Answer {options}.{cue}"
 
 
 class Backend(Protocol):

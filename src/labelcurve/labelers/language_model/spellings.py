@@ -38,7 +38,7 @@ class Spellings:
 
     def replies(self, following: Mapping[Tokens, NDArray[np.float32]]) -> list[Reply]:
         """`following` has the probabilities of `next_tokens`, in a row for each prompt."""
-        reached = {(): np.ones(len(following[()]))}
+        reached: dict[Tokens, NDArray[np.float64]] = {(): np.ones(len(following[()]))}
         for prefix in sorted(self.next_tokens, key=len):
             for column, token in enumerate(self.next_tokens[prefix]):
                 reached[(*prefix, token)] = reached[prefix] * following[prefix][:, column]

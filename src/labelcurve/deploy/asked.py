@@ -1,0 +1,52 @@
+"""Label a file of reports with a language model."""
+
+import io
+import sys
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stderr
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from labelcurve.corpus.counts import counted
+from labelcurve.corpus.findings import Findings
+from labelcurve.deploy.archive import check_output, label_reports
+from labelcurve.deploy.loading import Loaded
+from labelcurve.labelers.language_model.asking import LanguageModel
+from labelcurve.labelers.language_model.labeler import LanguageModelLabeler
+from labelcurve.labelers.language_model.questions import Question
+from labelcurve.labelers.language_model.settings import LanguageModelSettings
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.unlabelled import read_reports
+
+BATCH_REPORTS = 50  # so that the count on the screen moves
+
+
+def label_by_asking(
+    file: ReportFile,
+    findings: Path,
+    settings: LanguageModelSettings,
+    output: Path,
+    keep: Sequence[str] = (),
+) -> int:
+    check_output(file, output, [findings])
+    cache = user_cache_path("labelcurve") / "answers.sqlite"
+    model = LanguageModel(settings, Findings.read(findings), cache)
+    labeler = LanguageModelLabeler(model)
+    print(model.estimate(_questions(file, labeler)), file=sys.stderr)
+    # A job resumes from the cache. Rows of an interrupted run would keep their unanswered cells.
+    loaded = Loaded(labeler, [findings], uuid.uuid4().hex, False, BATCH_REPORTS)
+    count = label_reports(file, loaded, output, keep=keep)
+    asked = counted(model.asked, "question")
+    print(f"Asked {settings.model} {asked}. Its answers are kept in {cache}.", file=sys.stderr)
+    if warning := model.warning():
+        remedy = "Their cells are empty, which does not mean no. A rerun asks them again."
+        print(f"Warning: {warning} {remedy}", file=sys.stderr)
+    return count
+
+
+def _questions(file: ReportFile, labeler: LanguageModelLabeler) -> Iterator[Question]:
+    with redirect_stderr(io.StringIO()):  # the reader's notes come when the file is labelled
+        for batch in read_reports(file):
+            yield from labeler.questions(batch)
