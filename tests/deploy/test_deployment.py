@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from invented import FINDINGS, invented_corpus
+from scipy.special import expit
 
 import labelcurve
 from labelcurve import layout
@@ -13,6 +14,7 @@ from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.experiments.dataset import Dataset
 from labelcurve.experiments.held_out import HeldOut
+from labelcurve.scoring.calibration import calibrated
 from labelcurve.scoring.thresholds import Goal
 from labelcurve.stages import crossfit, final
 from labelcurve.study.study import Study
@@ -115,9 +117,28 @@ def test_a_test_patient_reaches_the_model_neither_labelled_nor_unlabelled():
     assert set(labelled.patients) == set(unlabelled.patients) == set(more.patients) - tested
 
 
-def test_picked_reports_set_no_threshold():
+def test_picked_reports_set_no_threshold_that_random_ones_support():
     corpus = CORPUS + picked(invented_corpus(400, seed=1))
     scores = np.random.default_rng(0).random(corpus.labels.shape).astype(np.float32)
     folds = np.arange(800) % 5
     with_picked = HeldOut(corpus, folds, scores).settle(Goal())
     assert with_picked[1] == HeldOut(CORPUS, folds[:400], scores[:400]).settle(Goal())[1]
+
+
+@pytest.mark.parametrize("goal", [Goal(), Goal(recall=0.9), Goal(precision=0.9)])
+def test_without_random_reports_the_picked_ones_correct_a_timid_model(goal):
+    chance = np.random.default_rng(0)
+    labels = chance.random((3000, 3)) < 0.1
+    scores = expit(chance.normal(np.where(labels, -1.0, -6.0))).astype(np.float32)
+    assert (scores >= 0.5)[labels].mean() < 0.2
+    rows = np.argsort(-(scores * (1 - scores)).sum(axis=1))[:600:10]
+    corpus = replace(picked(CORPUS.take(np.arange(60))), labels=labels[rows])
+    lines, cuts = HeldOut(corpus, rows % 5, scores[rows]).settle(goal)
+    flagged = calibrated(scores, lines) >= [each.value for each in cuts]
+    assert flagged[labels].mean() > (0.5 if goal.precision else 0.75)
+    assert labels[flagged].mean() > 0.9
+    assert all("rests on picked reports" in each.warning for each in cuts)
+
+    by_machine = replace(corpus, reports=tuple(replace(r, by_machine=True) for r in corpus.reports))
+    lines, cuts = HeldOut(by_machine, rows % 5, scores[rows]).settle(goal)
+    assert lines.tolist() == [[1, 0]] * 3 and {each.value for each in cuts} == {0.5}

@@ -31,9 +31,8 @@ def settle(held_out: HeldOut, goal: Goal, findings: Findings) -> tuple[Lines, li
     """Calibration and thresholds. A finding with choices has no threshold to meet a goal with."""
     lines, thresholds = held_out.settle(goal)
     unmet = "the most probable choice is taken, whatever recall or precision is asked for"
-    stated = goal.recall or goal.precision
     return lines, [
-        cut if column in findings else Threshold(EVEN_ODDS, unmet if stated else cut.warning)
+        cut if column in findings else Threshold(EVEN_ODDS, unmet if goal.stated else cut.warning)
         for column, cut in zip(findings.columns, thresholds, strict=True)
     ]
 

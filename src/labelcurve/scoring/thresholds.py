@@ -27,6 +27,15 @@ class Goal(StrictSettings):
             raise ValueError("give recall or precision, not both")
         return self
 
+    @property
+    def stated(self) -> float | None:
+        return self.recall or self.precision
+
+    @property
+    def positives_needed(self) -> int:
+        """With fewer, even a flawless result would not show the stated rate at 95% confidence."""
+        return max(FEWEST_POSITIVES, math.ceil(math.log(0.05, self.stated)) if self.stated else 0)
+
 
 class Threshold(NamedTuple):
     value: float
@@ -43,9 +52,7 @@ def choose_threshold(
 ) -> Threshold:
     weights = np.ones(len(labels)) if weights is None else weights
     positives = effective_count(weights[labels])
-    stated = goal.recall or goal.precision
-    # With fewer, even a flawless result would not show the stated rate at 95% confidence.
-    needed = max(FEWEST_POSITIVES, math.ceil(math.log(0.05, stated)) if stated else 0)
+    stated, needed = goal.stated, goal.positives_needed
     warning = f"only {positives} held-out positives, and it needs {needed}" * (positives < needed)
     if not positives or (warning and not stated):
         return Threshold(EVEN_ODDS, warning)
