@@ -71,6 +71,7 @@ def test_an_archive_alone_leads_to_a_verified_model(files):
     page = page_after_stages(study)
     assert "The lowest sensitivity is" in page
     terminal.commit()
+    assert "has no `sources`" in terminal("labelcurve", "compare", "HEAD", status=1)
     assert "FINDINGS:" not in page + terminal("git", "log", "--patch")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labelcurve.errors import UserError
 from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap
 from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.scoring.precision import Numbers
@@ -63,6 +64,13 @@ class Comparison:
 
 
 def compare_revisions(old: Revision, new: Revision) -> Comparison:
+    for revision in (new, old):
+        if revision.params().get("sources") == {}:
+            raise UserError(
+                f"`compare` needs a learning curve, and in {revision.name} the study has no "
+                "`sources`, so it has none. With a test batch (`labelcurve next --for test`), "
+                "metrics/rounds.csv gives the score after each training batch."
+            )
     params, before, after = new.params(), old.scores(), new.scores()
     settings = parse_settings(EvaluateSettings, params.get("evaluate"), "evaluate")
     rows = after.index.append(before.index).unique()
