@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from invented import invented_corpus
 
 from labelcurve.annotation import picking
-from labelcurve.annotation.picking import draw_at_random, pick
+from labelcurve.annotation.picking import pick, shuffled
 from labelcurve.corpus.corpus import Corpus, Report
 
 POOL = invented_corpus(60, seed=1).reports
@@ -65,4 +65,4 @@ def test_a_batch_is_full_and_the_same_however_the_pool_streams(count, size, shar
     assert batch == pick([POOL], predict, labelled(edema=3), count, "salt", share)
     assert len({report.key for report in batch}) == len(batch) == min(count, len(POOL))
     drawn = {report for report in batch if report.chosen == "random"}
-    assert drawn == set(draw_at_random([POOL[::-1]], round(count * share), "salt"))
+    assert drawn == set(shuffled(POOL[::-1], "salt")[: round(count * share)])

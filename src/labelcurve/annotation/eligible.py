@@ -1,60 +1,63 @@
 """Which of a pool's reports a new batch may hold, and the chance that each had of being drawn."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
-from labelcurve.annotation.picking import Batches, fingerprint, new_texts
-from labelcurve.corpus.corpus import Report
-from labelcurve.corpus.identity import bare_id, names_patient
+import numpy as np
+
+from labelcurve.annotation.picking import fingerprint
+from labelcurve.annotation.pool_index import PoolIndex, as_marks, name_mark, patient_mark
+from labelcurve.corpus.corpus import Report, Rows
+from labelcurve.corpus.identity import names_patient
+from labelcurve.corpus.split import patient_positions
 
 
+@dataclass(frozen=True, eq=False)
 class Eligible:
     """`known` are the study's labelled reports and those of every batch, answered or still out."""
 
-    def __init__(self, known: Sequence[Report], test_patients: set[str]) -> None:
-        self._known, self._test_patients = known, set(map(bare_id, test_patients))
-        self._copies: Counter[bytes] = Counter()  # of each text that a training batch could draw
-        self._for_test = 0
+    pool: PoolIndex
+    rows: Rows
+    copies: Rows  # the reports that each row stands for
 
-    def for_training(self, batches: Batches) -> Iterator[list[Report]]:
-        # The pair, because ids that are row numbers recur from file to file.
-        names = {(bare_id(each.id), bare_id(each.patient)) for each in self._known if each.id}
-        allowed = (
-            [
-                report
-                for report in batch
-                if (patient := bare_id(report.patient)) not in self._test_patients
-                and (bare_id(report.id), patient) not in names
-            ]
-            for batch in batches
-        )
-        return new_texts(allowed, (report.text for report in self._known), self._copies)
+    @classmethod
+    def for_training(
+        cls, pool: PoolIndex, known: Sequence[Report], test_patients: set[str]
+    ) -> Self:
+        """The first report of each text."""
+        barred = np.isin(pool.patients, as_marks(map(patient_mark, test_patients)))
+        barred |= np.isin(pool.names, as_marks(name_mark(each) for each in known if each.id))
+        barred |= np.isin(pool.texts, as_marks(map(fingerprint, ["", *(r.text for r in known)])))
+        allowed = np.flatnonzero(~barred)
+        _, firsts, copies = np.unique(pool.texts[allowed], return_index=True, return_counts=True)
+        order = np.argsort(firsts)
+        return cls(pool, allowed[firsts[order]], copies[order])
 
-    def for_test(self, batches: Batches) -> Iterator[list[Report]]:
+    @classmethod
+    def for_test(cls, pool: PoolIndex, known: Sequence[Report]) -> Self:
         """A test set keeps repeated texts, where they are sure to be other patients'."""
-        patients = {bare_id(report.patient) for report in self._known}
-        texts = {fingerprint(report.text) for report in self._known}
-        unattributed = {fingerprint(r.text) for r in self._known if not names_patient(r)}
-        for batch in batches:
-            allowed = [
-                report
-                for report in batch
-                if report.text
-                and bare_id(report.patient) not in patients
-                and fingerprint(report.text)
-                not in (unattributed if names_patient(report) else texts)
-            ]
-            self._for_test += len(allowed)
-            yield allowed
+        texts = as_marks(fingerprint(report.text) for report in known)
+        unattributed = as_marks(fingerprint(r.text) for r in known if not names_patient(r))
+        barred = np.isin(pool.patients, as_marks(patient_mark(each.patient) for each in known))
+        barred |= np.isin(pool.texts, unattributed) | np.isin(pool.texts, texts) & ~pool.has_patient
+        rows = np.flatnonzero(~barred)
+        return cls(pool, rows, np.ones_like(rows))
+
+    def shuffled(self, salt: str) -> Rows:
+        """In the order of `picking.shuffled`, and without a row that repeats another's key."""
+        positions = patient_positions(self.pool.keys(self.rows), salt)
+        return self.rows[np.unique(positions, return_index=True)[1]]
+
+    def drawn(self, count: int, salt: str) -> list[Report]:
+        return self.with_chances(list(self.pool.reports(self.shuffled(salt)[:count])))
 
     def with_chances(self, chosen: Sequence[Report]) -> list[Report]:
         """A training batch draws distinct texts, so the copies of a text share its chance."""
-        drawn = sum(report.chosen == "random" for report in chosen)
-        share = drawn / max(1, self._for_test or len(self._copies))
-        return [
-            replace(report, chance=share / (self._copies[fingerprint(report.text)] or 1))
-            if report.chosen == "random"
-            else report
-            for report in chosen
-        ]
+        drawn = [report for report in chosen if report.chosen == "random"]
+        share, texts = len(drawn) / max(1, len(self.rows)), self.pool.texts[self.rows]
+        marks = as_marks(fingerprint(report.text) for report in drawn)
+        found = np.isin(texts, marks)
+        copies = dict(zip(texts[found].tolist(), self.copies[found].tolist(), strict=True))
+        chances = {r: share / copies[m] for r, m in zip(drawn, marks.tolist(), strict=True)}
+        return [replace(each, chance=chances.get(each)) for each in chosen]

@@ -1,8 +1,7 @@
 """Choose the reports that are most worth an expert's time. docs/labelling.md gives the method."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,20 +27,6 @@ def fingerprint(text: str) -> bytes:
     return hashlib.blake2b(" ".join(text.casefold().split()).encode(), digest_size=8).digest()
 
 
-def new_texts(
-    batches: Batches, known: Iterable[str], copies: Counter[bytes]
-) -> Iterator[list[Report]]:
-    """The first report of each text that is neither empty nor `known`. `copies` counts them all."""
-    seen = {fingerprint(""), *map(fingerprint, known)}
-    for batch in batches:
-        fresh = []
-        for report in batch:
-            if (mark := fingerprint(report.text)) not in seen:
-                copies[mark] += 1
-                fresh += [report] * (copies[mark] == 1)
-        yield fresh
-
-
 def shuffled(reports: Sequence[Report], salt: str) -> list[Report]:
     """An order by hash, so that a draw depends neither on the file's order nor on its batches."""
     positions = patient_positions([report.key for report in reports], salt)
@@ -50,13 +35,6 @@ def shuffled(reports: Sequence[Report], salt: str) -> list[Report]:
 
 def _lowest(kept: list[Report], batch: Sequence[Report], count: int, salt: str) -> list[Report]:
     return shuffled(list({report.key: report for report in [*batch, *kept]}.values()), salt)[:count]
-
-
-def draw_at_random(batches: Batches, count: int, salt: str) -> list[Report]:
-    drawn: list[Report] = []
-    for batch in batches:
-        drawn = _lowest(drawn, batch, count, salt)
-    return drawn
 
 
 def pick(
@@ -87,8 +65,11 @@ def pick(
 def pick_unread(
     reports: Sequence[Report], predict: Predict, labelled: Corpus, count: int, salt: str
 ) -> list[Report]:
-    """`pick` from those of `reports` whose text is not labelled yet."""
-    return pick(new_texts([reports], labelled.texts, Counter()), predict, labelled, count, salt)
+    """`pick` from the first report of each text that is neither empty nor labelled."""
+    unread: dict[bytes, Report | None] = dict.fromkeys(map(fingerprint, ["", *labelled.texts]))
+    for report in reports:
+        unread.setdefault(fingerprint(report.text), report)
+    return pick([list(filter(None, unread.values()))], predict, labelled, count, salt)
 
 
 def _worth(texts: Sequence[str], predict: Predict, labelled: Corpus) -> Worth:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 from scipy.special import expit
 
 from labelcurve import layout
@@ -43,6 +43,13 @@ class Settings(ModelSettings, TermSettings):
     rules: str = "rules"  # a built-in set's name or a YAML file
     max_unlabelled_words: int = Field(300_000, ge=0)  # words, because a fit's time follows them
     encoder: str = Field(default_factory=default_encoder, min_length=1)  # for descriptions only
+    _describes_labelled: bool = PrivateAttr(True)
+
+    def describing_unlabelled_only(self) -> Self:
+        """A copy under which newly labelled reports bring the encoder no new sentence."""
+        copy = self.model_copy()
+        copy._describes_labelled = False
+        return copy
 
     def files(self) -> list[Path]:
         files = rule_files(rule_set_in(self.root, self.rules))
@@ -96,7 +103,9 @@ class Model:
             (sentence.terms for report in reports for sentence in report),
             (patient for patient, report in zip(patients, reports, strict=True) for _ in report),
         )
-        described = self._described(labelled.texts + unlabelled.texts)
+        described = self._described(
+            labelled.texts * self.settings._describes_labelled + unlabelled.texts
+        )
         bags = Bags.of(reports[: len(labelled)], self.vocabulary, len(self.label_names))
         covered = np.isin(self.label_names, self.labeler.label_names)
         by_rules = bags.by_report()[1]

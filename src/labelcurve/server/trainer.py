@@ -1,35 +1,29 @@
 """Retrain, and add batches to the training queue. This runs in a process that keeps the pool."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from labelcurve.annotation.eligible import Eligible
 from labelcurve.annotation.labels import Labels
 from labelcurve.annotation.ledger import Ledger
-from labelcurve.annotation.picking import pick, shuffled
-from labelcurve.corpus.corpus import Corpus, Report
-from labelcurve.corpus.identity import patient_matcher
+from labelcurve.annotation.picking import shuffled
+from labelcurve.annotation.pool_index import PoolIndex
+from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.sections import SectionSettings, parse
-from labelcurve.experiments.cross_fitting import fit_on_all
-from labelcurve.experiments.dataset import Dataset
 from labelcurve.models.classifier import Predict
-from labelcurve.readers.unlabelled import read_cleaned
 from labelcurve.server.display import Span
 from labelcurve.server.folder import marks_path
 from labelcurve.server.stability import Stability
 from labelcurve.storage import write_json
+from labelcurve.study.choosing import INDEX, Picker, eligible_in
 from labelcurve.study.labelling import fetch_example, pool_file
 from labelcurve.study.preparation import Current, read_study, record_prepared_split
 from labelcurve.study.study import Study
 
-CANDIDATES = 5000  # scored in a round, and drawn afresh for each, so its time has a bound
 WATCHED = 1000  # the reports on which successive models are compared
 FOUND = 10  # the most reports that one search adds
 MARK_ABOVE = 0.2  # how far a sentence alone must raise a probability over that of no text
@@ -42,9 +36,9 @@ class Trainer:
         fetch_example(self._study)
         with self._ledger.locked():
             record_prepared_split(self._study)
-        batches = read_cleaned(pool_file(self._study, None), self._sections)
-        self._pool = [report for report in chain.from_iterable(batches) if report.text]
-        self._background = _some(self._pool, CANDIDATES, "background")
+        self._pool = PoolIndex.open(pool_file(self._study, None), self._sections, root / INDEX)
+        rows = np.sort(np.random.default_rng(0).permutation(len(self._pool))[:WATCHED])
+        self._watched = [report.text for report in self._pool.reports(rows)]
         self._stability = Stability()
         self._predict: Predict | None = None
 
@@ -52,49 +46,32 @@ class Trainer:
         """How many reports joined the queue, and whether the model has stopped changing."""
         while True:
             current = read_study(self._study)
-            labels, salt = current.labels, f"batch {len(current.labels.batches)}"
-            eligible = self._eligible(current)
-            # A uniform sample of the distinct texts, so each drawn report's chance stays right.
-            candidates = _some([*chain(*eligible.for_training([self._pool]))], CANDIDATES, salt)
-            if not candidates:
+            eligible = eligible_in(self._study, current, self._pool, for_test=False)
+            if not len(eligible.rows):
                 return 0, self._stability.settled
-            labelled, predict = self._fit(current)
-            chosen = eligible.with_chances(pick([candidates], predict, labelled, count, salt))
-            if self._open(chosen, labels):
-                watched = [report.text for report in self._background[:WATCHED]]
-                self._stability.observe(labelled, predict(watched))
+            picker = self._fit(current)
+            chosen = picker.pick(eligible, count, f"batch {len(current.labels.batches)}")
+            if self._open(chosen, current.labels):
+                self._stability.observe(picker.labelled, picker.predict(self._watched))
                 return len(chosen), self._stability.settled
 
     def search(self, phrase: str) -> tuple[int, str | None]:
         """How many eligible reports hold the phrase, and the batch that some of them went to."""
         wanted = _folded(phrase)
-        matches = [report for report in self._pool if wanted in _folded(report.text)]
         while True:
             current = read_study(self._study)
-            found = [*chain(*self._eligible(current).for_training([matches]))]
+            rows = eligible_in(self._study, current, self._pool, for_test=False).rows
+            found = [each for each in self._pool.reports(rows) if wanted in _folded(each.text)]
             if not found:
                 return 0, None
             chosen = [replace(r, chosen="picked") for r in shuffled(found, "search")[:FOUND]]
             if name := self._open(chosen, current.labels, wanted):
                 return len(found), name
 
-    def _eligible(self, current: Current) -> Eligible:
-        labels = current.labels
-        sampled = [r for b in labels.batches if b.sample for r in self._ledger.reports_of(b)]
-        tests = [
-            *current.dataset.tested.reports,
-            *(r for r in labels.sent if r.given_split == "test"),
-        ]
-        read = [report for report in labels.sources.reports if not report.by_machine]
-        return Eligible([*read, *labels.sent, *sampled], {report.patient for report in tests})
-
-    def _fit(self, current: Current) -> tuple[Corpus, Predict]:
-        corpus, split = current.dataset.corpus, current.dataset.split
-        pool = Corpus.unlabelled([*map(patient_matcher(corpus.patients), self._background)])
-        added = current.labels.of_batches("train")
-        labelled, unlabelled = Dataset(corpus, split, pool).outside_every_test(added)
-        self._predict = fit_on_all(self._study.recipe(), labelled, unlabelled).predict
-        return labelled, self._predict
+    def _fit(self, current: Current) -> Picker:
+        picker = Picker(self._study, current, self._pool)
+        self._predict = picker.predict
+        return picker
 
     def _open(self, reports: Sequence[Report], labels: Labels, phrase: str = "") -> str | None:
         """None if another batch came meanwhile, which may hold these reports or their patients."""
@@ -116,10 +93,6 @@ class Trainer:
             scores = self._predict(["", *sentences])
             marked |= (scores[1:] - scores[0] > MARK_ABOVE).any(axis=1)
         return [span for span, is_marked in zip(spans, marked, strict=True) if is_marked]
-
-
-def _some(reports: Sequence[Report], count: int, salt: str) -> list[Report]:
-    return random.Random(salt).sample(reports, min(count, len(reports)))
 
 
 def _folded(text: str) -> str:

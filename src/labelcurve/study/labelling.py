@@ -5,31 +5,25 @@ from pathlib import Path
 
 from labelcurve import layout
 from labelcurve.annotation import recovery, take_back
-from labelcurve.annotation.eligible import Eligible
 from labelcurve.annotation.hand_out import batch_called, check_output, hand_out, write_batch
-from labelcurve.annotation.labels import Labels
 from labelcurve.annotation.ledger import Ledger
-from labelcurve.annotation.picking import RANDOM_SHARE, draw_at_random, pick
+from labelcurve.annotation.picking import RANDOM_SHARE
 from labelcurve.annotation.records import Purpose
 from labelcurve.annotation.rereading import for_adjudication, for_second_read
-from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.identity import names_patient
 from labelcurve.corpus.names import label_name
-from labelcurve.corpus.sections import SectionSettings
 from labelcurve.errors import UserError
-from labelcurve.experiments.cross_fitting import fit_on_all
-from labelcurve.experiments.dataset import Dataset
 from labelcurve.readers.source_settings import ReportFile
-from labelcurve.readers.tables.files import existing
-from labelcurve.readers.unlabelled import read_cleaned, with_progress
 from labelcurve.storage import read_json
+from labelcurve.study.choosing import Picker, eligible_in, indexed, own_index
 from labelcurve.study.ignored import refresh_gitignore
 from labelcurve.study.openi_archive import fetch
 from labelcurve.study.preparation import (
+    Current,
     findings_of,
     pool_of,
-    read_pool,
     read_study,
     record_prepared_split,
     sources_of,
@@ -89,7 +83,7 @@ def next_batch(study: Study, request: Request) -> list[str]:
                 study, labels, pool, request.target, request.count, request.output
             )
         if pool:
-            reports = _from_pool(study, request, pool, labels, current.dataset, salt)
+            reports = _from_pool(study, request, pool, current, salt)
         else:
             choose = for_adjudication if request.purpose == "adjudication" else for_second_read
             reports = choose(labels, request.count, salt)
@@ -140,33 +134,11 @@ def _known_findings(study: Study) -> Findings:
 
 
 def _from_pool(
-    study: Study, request: Request, pool: ReportFile, labels: Labels, dataset: Dataset, salt: str
+    study: Study, request: Request, pool: ReportFile, current: Current, salt: str
 ) -> list[Report]:
-    existing(pool.path)
-    verifying = []
-    for batch in labels.batches:  # to leave out an open batch's patients, its text must be here
-        reports = Ledger(study.root).reports_of(batch)
-        # A test set that avoided a verification sample would be short of flagged reports.
-        verifying += reports if batch.sample and request.purpose == "train" else []
-    testing = {
-        *dataset.tested.patients,
-        *(r.patient for r in labels.sent if r.given_split == "test"),
-    }
-    by_people = (report for report in labels.sources.reports if not report.by_machine)
-    eligible = Eligible([*by_people, *labels.sent, *verifying], testing)
-    batches = with_progress(read_cleaned(pool, study.settings("sections", SectionSettings)))
-    if request.purpose == "test" or request.random_share == 1:
-        allowed = eligible.for_test if request.purpose == "test" else eligible.for_training
-        return eligible.with_chances(draw_at_random(allowed(batches), request.count, salt))
-    recipe = study.recipe()
-    if recipe.settings.needs.unlabelled:
-        prepared = study / layout.POOL
-        others = Corpus.load(prepared) if prepared.exists() else read_pool(study, dataset.corpus)
-        dataset = Dataset(dataset.corpus, dataset.split, others)
-    labelled, unlabelled = dataset.outside_every_test(labels.of_batches("train"))
-    predict, unread = (
-        fit_on_all(recipe, labelled, unlabelled).predict,
-        eligible.for_training(batches),
-    )
-    picked = pick(unread, predict, labelled, request.count, salt, request.random_share)
-    return eligible.with_chances(picked)
+    with indexed(study, pool) as index:
+        eligible = eligible_in(study, current, index, for_test=request.purpose == "test")
+        if request.purpose == "test" or request.random_share == 1 or not len(eligible.rows):
+            return eligible.drawn(request.count, salt)
+        picker = Picker(study, current, index if pool == pool_of(study) else own_index(study))
+        return picker.pick(eligible, request.count, salt, request.random_share)

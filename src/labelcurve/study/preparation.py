@@ -1,6 +1,6 @@
 """Read every source, clean the text, freeze the split and audit the result."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -140,19 +140,22 @@ def record_prepared_split(study: Study) -> None:
             save_split(study.root, split_record(dataset.corpus, split, policies, settings))
 
 
-def read_pool(study: Study, corpus: Corpus) -> Corpus:
-    """The unlabelled reports. Matching by text finds a labelled one under any id.
+def usable_with(corpus: Corpus) -> Callable[[Report], bool]:
+    """Whether a report can be unlabelled text. Its text finds a labelled one under any id.
 
     Reports labelled in later rounds stay, so that a round does not retrain the curve.
     """
     labelled = {" ".join(each.text.split()) for each in corpus.reports if not each.batch}
-    file, matched = pool_of(study), patient_matcher(corpus.patients)
+    labelled.add("")
+    return lambda r: len(r.raw) <= MAX_STUDY_CHARACTERS and " ".join(r.text.split()) not in labelled
+
+
+def read_pool(study: Study, corpus: Corpus) -> Corpus:
+    file, matched, usable = pool_of(study), patient_matcher(corpus.patients), usable_with(corpus)
     reports: dict[str, Report] = {}
     for batch in read_cleaned(file, study.settings("sections", SectionSettings)) if file else ():
-        for report in batch:
-            usable = report.text and len(report.raw) <= MAX_STUDY_CHARACTERS
-            if usable and " ".join(report.text.split()) not in labelled:
-                reports.setdefault(report.key, matched(report))
+        for report in filter(usable, batch):
+            reports.setdefault(report.key, matched(report))
     return Corpus.unlabelled(list(reports.values()))
 
 

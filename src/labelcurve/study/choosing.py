@@ -1,0 +1,121 @@
+"""Choose a batch from a study's pool, for `next` and for the labelling page."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from labelcurve import layout
+from labelcurve.annotation.candidates import by_imitation, by_wording, ranked_sample
+from labelcurve.annotation.eligible import Eligible
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.picking import RANDOM_SHARE, pick
+from labelcurve.annotation.pool_index import PoolIndex
+from labelcurve.corpus.corpus import Corpus, Report, Rows
+from labelcurve.corpus.identity import patient_matcher
+from labelcurve.corpus.sections import SectionSettings
+from labelcurve.experiments.cross_fitting import fit_on_all
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.models import guided
+from labelcurve.models.classifier import Predict, Probabilities
+from labelcurve.readers.source_settings import ReportFile
+from labelcurve.study.preparation import Current, pool_of, usable_with
+from labelcurve.study.study import Study
+
+INDEX = layout.LOCAL / "pool"
+CANDIDATES, CANDIDATES_A_PICK = 2000, 10  # the model scores the larger number
+BACKGROUND_WORDS, FEWEST_IN_BACKGROUND = 25_000, 300  # distinct words of each report, and reports
+
+
+def own_index(study: Study) -> PoolIndex | None:
+    file, sections = pool_of(study), study.settings("sections", SectionSettings)
+    return PoolIndex.open(file, sections, study / INDEX) if file else None
+
+
+@contextmanager
+def indexed(study: Study, file: ReportFile) -> Iterator[PoolIndex]:
+    """The study keeps no copy of a file other than its own pool."""
+    sections = study.settings("sections", SectionSettings)
+    (study / layout.LOCAL).mkdir(exist_ok=True)
+    with TemporaryDirectory(prefix=".partial-", dir=study / layout.LOCAL) as temporary:
+        home = study / INDEX if file == pool_of(study) else Path(temporary)
+        with closing(PoolIndex.open(file, sections, home)) as index:
+            yield index
+
+
+def eligible_in(study: Study, current: Current, pool: PoolIndex, for_test: bool) -> Eligible:
+    labels, verifying = current.labels, []
+    for batch in labels.batches:  # to leave out an open batch's patients, its text must be here
+        reports = Ledger(study.root).reports_of(batch)
+        verifying += reports if batch.sample else []
+    known = [*(each for each in labels.sources.reports if not each.by_machine), *labels.sent]
+    if for_test:  # one that avoided a verification sample would be short of flagged reports
+        return Eligible.for_test(pool, known)
+    sent_to_test = (each.patient for each in labels.sent if each.given_split == "test")
+    testing = {*current.dataset.tested.patients, *sent_to_test}
+    return Eligible.for_training(pool, known + verifying, testing)
+
+
+class Picker:
+    """The deployed kind of model, trained on the labels so far. `own` is the study's pool."""
+
+    def __init__(self, study: Study, current: Current, own: PoolIndex | None) -> None:
+        recipe, dataset = study.recipe(), current.dataset
+        self._wordings = _wordings(current, recipe.settings)
+        background: list[Report] = []
+        if own and recipe.settings.needs.unlabelled:
+            matched, usable = patient_matcher(dataset.corpus.patients), usable_with(dataset.corpus)
+            background = list(filter(usable, map(matched, own.reports(self._background(own)))))
+        dataset = Dataset(dataset.corpus, dataset.split, Corpus.unlabelled(background))
+        added = current.labels.of_batches("train")
+        self.labelled, unlabelled = dataset.outside_every_test(added)
+        if own and len(own) > CANDIDATES and isinstance(recipe.settings, guided.Settings):
+            # The same sentences in every round, so only the first round loads the encoder.
+            unlabelled = dataset.outside_every_test(added.take(np.arange(0)))[1]
+            recipe = replace(recipe, settings=recipe.settings.describing_unlabelled_only())
+        self.predict: Predict = fit_on_all(recipe, self.labelled, unlabelled).predict
+
+    def _background(self, pool: PoolIndex) -> Rows:
+        """The unlabelled reports that it learns from: half at random, half close to a finding."""
+        if len(pool) <= CANDIDATES:
+            return np.arange(len(pool))
+        rows = np.unique(pool.texts, return_index=True)[1]  # in the order of their hashes
+        half = max(FEWEST_IN_BACKGROUND, BACKGROUND_WORDS * len(pool) // (pool.words.nnz + 1)) // 2
+        close = ranked_sample(pool, rows, by_wording(pool, self._wordings), half, "background")
+        return np.union1d(rows[:half], close)
+
+    def pick(
+        self, eligible: Eligible, count: int, salt: str, random_share: float = RANDOM_SHARE
+    ) -> list[Report]:
+        pool, rows, known = eligible.pool, eligible.rows, dict[str, Probabilities]()
+
+        def predict(texts: Sequence[str]) -> Probabilities:
+            if new := [text for text in texts if text not in known]:
+                known.update(zip(new, self.predict(new), strict=True))
+            return np.array([known[text] for text in texts])
+
+        if len(rows) > (most := max(CANDIDATES, CANDIDATES_A_PICK * count)):
+            # `pick` draws by the same order, so its random share is that of the whole pool.
+            order = eligible.shuffled(salt)
+            close = ranked_sample(pool, order, by_wording(pool, self._wordings), most // 4, salt)
+            rows = np.union1d(order[: max(most // 4, count)], close)
+            learnt = by_imitation(pool, rows, predict([each.text for each in pool.reports(rows)]))
+            others = order[~np.isin(order, rows)]
+            rows = np.union1d(rows, ranked_sample(pool, others, learnt, most // 2, salt))
+        candidates = [list(pool.reports(rows))]
+        chosen = pick(candidates, predict, self.labelled, count, salt, random_share)
+        return eligible.with_chances(chosen)
+
+
+def _wordings(current: Current, settings: object) -> list[str]:
+    """For each label, all that the study says about its words."""
+    rules = settings.engine().rules.labels if isinstance(settings, guided.Settings) else {}
+    return [
+        " ".join([column, each.description, *each.phrases, *(ruled.phrases if ruled else ())])
+        for name, each in current.labels.findings.items()
+        for column in each.columns(name)
+        for ruled in [rules.get(column)]
+    ]
