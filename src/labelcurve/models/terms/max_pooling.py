@@ -20,7 +20,7 @@ SIGNAL_MEANS = np.array([-6.0, 0.0, 3.0, 4.0, 0.3])
 SHARED_SPREADS = np.array([2.0, 2.0, 2.0, 2.0, 0.2])  # how far all labels may move together
 OWN_SPREADS = np.array([1.0, 1.0, 1.0, 1.0, 0.1])  # and each label from the others
 # A description's score is one more signal: its mean, its shared spread and its own.
-DESCRIPTION_PRIOR = (0.6, 0.2, 0.2)
+DESCRIPTION_PRIOR = (0.9, 0.2, 0.2)
 # The spread of a term's weight, in units of its naive Bayes ratio.
 SENTENCE_SPREAD = 0.7
 REPORT_SPREAD = 0.25
