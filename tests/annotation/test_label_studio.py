@@ -72,7 +72,7 @@ def test_no_finding_is_told_from_not_labelled(tasks, kind):
     [
         ([annotation("fracture"), annotation("none of these")], "task 41, column 'fracture'"),
         ([annotation("fracture", "none of these")], "task 41: 'none of these' is ticked"),
-        ([annotation("edema")], "task 41: a choice is no label"),
+        ([annotation("edema")], "task 41: a choice is not a label"),
     ],
 )
 def test_contradictions_are_placed_by_task(tasks, kind, made, message):

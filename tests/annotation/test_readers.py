@@ -115,7 +115,7 @@ def test_a_second_read_is_blind_and_an_adjudication_settles_its_disagreements():
     for row, first_reader in zip(differing, ("unnamed reader", "Ann"), strict=True):
         said = f"{before[row['report_id']]} ({first_reader}), {row['fracture']} (Bo)"
         assert disputes[row["report_id"]]["answers_given"] == f"fracture: {said}"
-    with pytest.raises(UserError, match="already out"):
+    with pytest.raises(UserError, match="already in a batch"):
         hand_out(name="none.xlsx", purpose="adjudication")
     add([disputes[row["report_id"]] | {"fracture": row["fracture"]} for row in differing])
     assert fractures() == before | {row["report_id"]: row["fracture"] for row in differing}
@@ -127,7 +127,7 @@ def test_a_finding_added_midway_can_be_filled_in_on_an_earlier_sheet():
     later = [
         row | {"BI-RADS": value} for row, value in zip(whole, (2.0, "4, OR MORE"), strict=True)
     ]
-    assert "not taken: 'BI-RADS'" in add(later)
+    assert "ignored: 'BI-RADS'" in add(later)
     Path("findings.yaml").write_text(FINDINGS)
     assert not read_study(Study.open()).dataset.corpus.mask[:, 3:].any()
     with pytest.raises(UserError, match="write 0, 1, 2, 4, or more or unsure"):

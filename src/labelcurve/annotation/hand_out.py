@@ -22,11 +22,11 @@ from labelcurve.storage import atomic_file
 
 WRITERS = {".xlsx": excel_worksheet, ".csv": csv_worksheet, ".json": tasks}
 NOTES = {
-    "test": "Once its labels are added, the next run trains the whole grid again.",
+    "test": "Once its labels are added, the next run retrains every model.",
     "verify": "Have it read from the top down, by someone who does not see the labeler's output. "
     "Any top part is a valid sample.",
     "second-read": "Give it to someone who has not read these reports. If their answers change a "
-    "label, the next run trains the whole grid again.",
+    "label, the next run retrains every model.",
 }
 
 
@@ -50,7 +50,7 @@ def hand_out(
     sample: str | None = None,
     asked: Sequence[str] | None = None,
 ) -> list[str]:
-    """The file appears last: one that the ledger does not know could be filled but never added."""
+    """The file is written last, since a sheet that is not in the ledger could never be added."""
     check_output(output, ledger)  # again: picking may have taken minutes
     folders = (ledger.folder, ledger.root / layout.BATCH_TEXTS)
     before = {file for folder in folders for file in folder.glob("batch-*")}
@@ -99,7 +99,7 @@ def write_batch(ledger: Ledger, labels: Labels, batch: Batch, output: Path) -> l
 
 
 def _write_config(path: Path, content: bytes) -> Path:
-    """Our own may be there already, left by a `next` that was killed."""
+    """labelcurve's own may be there already, left by a `next` that was killed."""
     if path.exists() and path.read_bytes() != content:
         raise UserError(f"{path} exists, and may hold someone's work. Choose another name.")
     with atomic_file(path) as partial:

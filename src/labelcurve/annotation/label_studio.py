@@ -96,7 +96,7 @@ def read_export(
             yield ReturnedRow(place, cells[key], values, id, "", rest, reader, seconds)
     if unknown:
         names = ", ".join(sorted(unknown))
-        faults.notes.append(f"Warning: {where} has answers that were not taken, under {names}.")
+        faults.notes.append(f"Warning: {where} has answers that were not recorded, under {names}.")
 
 
 def _values(
@@ -108,7 +108,7 @@ def _values(
         if label_name(NONE) in ticks and len(ticks) > 1:
             raise ValueError(f"'{NONE}' is ticked together with a label. Untick one.")
         if not ticks <= {*yes_or_no, label_name(NONE)}:
-            raise ValueError("a choice is no label of this study. Use the batch's config.")
+            raise ValueError("a choice is not a label of this study. Use the batch's config.")
         values |= {name: NO for name in asked if name in yes_or_no}
         values |= dict.fromkeys(sorted(ticks & yes_or_no), YES)
     for name, finding in findings.items():

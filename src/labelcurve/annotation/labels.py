@@ -64,12 +64,12 @@ def resolve_labels(
         if answer.key in batch_key:
             answer = answer._replace(key=batch_key[answer.key])
             if answer[:3] in in_ledger:
-                continue  # a copy is no second reading, even if the original was corrected since
+                continue  # a copy is not a second reading, even if the original was corrected since
         answers.append(answer)
     if any(not sources.reports[row].by_machine for row in pasted):
         warnings.append(
-            f"The sources repeat {counted(len(pasted), 'report')} of labelling rounds. Each counts "
-            "once, as its batch's."
+            f"The sources also contain {counted(len(pasted), 'report')} of labelling rounds. "
+            "Each counts once, as part of its batch."
         )
 
     given = standing(answers)
@@ -135,7 +135,7 @@ def _usable(
             usable.append(answer)
     warnings = [
         f"The study has no {name}, so the ledger's answers with it are not used. If you renamed "
-        "it, give it back its name."
+        "it, restore its name."
         for name in unknown
     ]
     if orphans:

@@ -43,7 +43,7 @@ class Batch(StrictSettings):
     purpose: Purpose
     findings: tuple[str, ...]  # what was asked at first; a study may gain findings later
     reports: dict[str, Entry]  # by report key
-    sample: str | None = None  # the verification that its answers are for; they are no labels
+    sample: str | None = None  # the verification that its answers are for; they are not labels
 
     @property
     def rereads(self) -> bool:
@@ -109,7 +109,7 @@ def read_batch(path: Path) -> tuple[Batch, list[Answer]]:
                     answers.append(Answer(key, name, {1: YES, 0: NO}[label], batch=path.stem))
         batch = Batch.model_validate({**stored, "name": path.stem})
     if int(path.stem.split("-")[1]) != batch.number:
-        raise UserError(f"{path} holds batch {batch.number}. Give it back its name.")
+        raise UserError(f"{path} holds batch {batch.number}. Restore its original name.")
     return batch, answers
 
 

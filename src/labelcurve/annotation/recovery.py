@@ -64,7 +64,7 @@ def missing_answers(ledger: Ledger) -> str:
     return bool(names) * (
         f"Warning: {layout.LEDGER}/ is missing {counted(count, 'answer')} that it held before, as "
         f"after `dvc exp apply` or a git checkout. To get them back, run `labelcurve add "
-        f"{layout.LEDGER_COPY.as_posix()}`. To give them up, delete that folder."
+        f"{layout.LEDGER_COPY.as_posix()}`. To discard them, delete that folder."
     )
 
 
@@ -91,7 +91,7 @@ def lost_batches(
         if text.with_suffix(".json").exists():
             yield records.read_batch(text.with_suffix(".json"))[0]
             continue
-        # Format 1 kept the purpose in the ledger alone. As training, a batch flatters no score.
+        # Format 1 kept the purpose in the ledger alone. A training batch cannot bias a score.
         purpose = of_format_1[text.name].purpose if text.name in of_format_1 else "train"
         entries = {r.key: Entry(chosen=r.chosen, chance=None) for r in Corpus.load(text).reports}
         number, asked = int(text.stem.split("-")[1]), tuple(findings)

@@ -1,4 +1,4 @@
-"""Read a worksheet as it comes back: sorted, retyped, shared out over sheets or saved as CSV."""
+"""Read a worksheet as it comes back: sorted, retyped, divided over sheets or saved as CSV."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -25,7 +25,7 @@ from labelcurve.readers.tables.table import Row, Table
 
 
 def answer_sheets(path: Path, findings: Findings) -> list[Table]:
-    """Each sheet of a workbook with keys and labels: experts copy theirs, or share out its rows."""
+    """Each sheet of a workbook with keys and labels: experts may copy or divide a sheet."""
     sheets, labels = [], set(map(column_key, findings))
     for grid in grids_in(path):
         if not grid.sheet or grid.hidden:
@@ -92,6 +92,6 @@ def read_worksheet(
             for at, name in zip(unused, names, strict=True)
         )
         faults.notes.append(
-            f"Warning: {where} has filled columns that were not taken: {', '.join(shown)}. If one "
+            f"Warning: {where} has filled columns that were ignored: {', '.join(shown)}. If one "
             "is a finding, restore its name or add it to findings.yaml, and add the file again."
         )

@@ -46,7 +46,7 @@ class ReturnedRow:
     values: Mapping[str, str | None]  # by finding, without the unread ones; None is unsure
     id: str = ""  # this and the text as they came back, if the file has them
     text: str = ""
-    absent: Collection[str] = ()  # no for want of a mark, if its batch asked them
+    absent: Collection[str] = ()  # "no" because unmarked, if its batch asked them
     reader: str = ""
     seconds: float | None = None
 

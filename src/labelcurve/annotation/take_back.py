@@ -52,7 +52,7 @@ def add_labels(
         except UserError as error:
             raise UserError(f"{error}\nNothing was added.") from error
         if not given:
-            said = [f"{path} holds no answer yet. Check that it is the copy that was filled."]
+            said = [f"{path} holds no answer yet. Check that it is the copy that was filled in."]
             raise UserError("\n".join(said + faults.notes))
         touched = [batch for batch in by_name.values() if any(a.batch == batch.name for a in given)]
         lines = []
@@ -76,9 +76,9 @@ def add_labels(
     if testing := [
         b for b in touched if b.purpose == "test" and any(a.batch == b.name for a in new)
     ]:
-        lines.append("The test set has changed, so the next run trains the whole grid again.")
+        lines.append("The test set has changed, so the next run retrains every model.")
         if {key for batch in testing for key in batch.reports} - {key for key, _ in after[None]}:
-            lines.append("Have a test batch labelled whole: without its hard reports it flatters.")
+            lines.append("Label all of a test batch: skipping hard reports inflates the scores.")
     closing = (
         f"Run `labelcurve {'run' if None in after else 'verify'}`, and commit {layout.LEDGER}/."
     )
@@ -121,7 +121,7 @@ def _changes(
         own = [each for each in earlier if each.reader == answer.reader]
         cell = f"{place}, column {answer.finding!r}: {answer.value or UNSURE}, but"
         if earlier and not own and not answer.reader:
-            # Without a name, it would pass for one more reader.
+            # Without a name, it would count as another reader.
             if all(each.value != answer.value for each in earlier):
                 other = f"{earlier[0].reader} gave {earlier[0].value or UNSURE}"
                 faults.add(f"{cell} {other}. Say whose answers these are with --reader.")

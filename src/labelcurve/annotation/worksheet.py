@@ -29,7 +29,7 @@ INSTRUCTIONS = (
     "For a report with none of the labels, that one cell is enough. "
     "A finding with its own list of choices always needs one.",
     "Otherwise an empty cell means not yet read. It never counts as no.",
-    "Work from the top down and skip no report for being hard: choose unsure.",
+    "Work from the top down and do not skip a hard report: choose unsure.",
     "You may stop, send the file back, and finish it later.",
     f"You may sort and filter whole rows. Leave the column {KEY} and the header as they are.",
     "This file holds patient text. Keep and send it as you would the reports.",
