@@ -36,7 +36,7 @@ def smoking_notes(header, sections=DEFAULTS):
 @pytest.mark.parametrize("header", ["History", "EXAMINATION", "Procedure"])
 def test_an_answer_in_a_dropped_section_is_found_whatever_its_words(header):
     corpus = smoking_notes(header)
-    assert any("best tell smoker" in warning for warning in audit(corpus, None))
+    assert any("best predict smoker" in warning for warning in audit(corpus, None))
     [note] = text_notes(corpus, DEFAULTS)
     assert f"headed: {header.lower()}." in note
 

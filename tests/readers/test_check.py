@@ -28,12 +28,12 @@ def test_check_says_what_matters_and_quotes_nothing(write):
         "'sex'",
         "blank label cells as unlabelled",
         "unlabelled: 1 report (row 7)",
-        "Repeated ids with another text in 1 row (row 6)",
-        "Equal texts have different labels in 2 reports (rows 2, 3)",
+        "Repeated ids with different text in 1 row (row 6)",
+        "Identical texts have different labels in 2 reports (rows 2, 3)",
         "training leaves out 1 report (row 4)",
         "training has the text of 1 report (row 3)",
         "Too rare to score",
-        "No positive report trains for: mass.",
+        "No positive training examples for: mass.",
     ):
         assert said in words
     assert not any(private in words for private in ("SECRET", "PAT1", "ID4"))

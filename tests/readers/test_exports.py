@@ -20,7 +20,7 @@ EXPORTS = Path(__file__).with_name("exports")
 TWO = {"effusion": 20, "fracture": 15}
 THREE = {"effusion": 18, "fracture": 20, "edema": 20}
 RIGHT = {  # labelled reports, positives, and words that must be said
-    "doccano_two_annotators_split_work.zip": (60, TWO, "May an empty row be unread?"),
+    "doccano_two_annotators_split_work.zip": (60, TWO, "An empty row may be unread."),
     "ls_three_way_question.json": (60, TWO, ""),
     "ls_taxonomy.json": (60, TWO, ""),
     "redcap_unopened_forms.csv": (

@@ -91,5 +91,5 @@ def test_init_warns_of_lost_text_and_of_patients_that_it_cannot_match(tmp_path):
     (tmp_path / "notes.csv").write_text("text,smoking\n" + "".join(rows))
     pool = ReportFile(path=write_reports(tmp_path / "pool.csv"))
     said = " ".join(init_study(tmp_path / "study", Source(path=tmp_path / "notes.csv"), pool))
-    for warning in ("best tell smoking", "No patient column", "only one names its patients"):
+    for warning in ("best predict smoking", "No patient column", "only one names its patients"):
         assert warning in said

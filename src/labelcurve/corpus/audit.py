@@ -14,7 +14,7 @@ FEW_POSITIVES = 10  # with fewer in a test set, one report moves a label's score
 
 
 def source_counts(corpus: Corpus, split: Split, source: str) -> dict[str, Any]:
-    """Under cross-validation a report counts on both sides, as it trains in the other folds."""
+    """Under cross-validation a report counts on both sides, as the other folds train on it."""
     own = np.array([report.source == source for report in corpus.reports], dtype=bool)
     training, test = own & split.trainable, own & split.tested
     blank = (~corpus.mask[own]).sum(axis=0)
@@ -32,7 +32,7 @@ def source_counts(corpus: Corpus, split: Split, source: str) -> dict[str, Any]:
 
 
 def audit(corpus: Corpus, split: Split | None, rows: Sequence[int] | None = None) -> list[str]:
-    """Warnings as sentences. `rows` says where each report stands in its file."""
+    """Warnings as sentences. `rows` says where each report is in its file."""
     groups: dict[str, int] = {}
     plain = (" ".join(text.casefold().split()) for text in corpus.texts)
     group = np.array([groups.setdefault(text, len(groups)) for text in plain], dtype=np.intp)
@@ -41,7 +41,7 @@ def audit(corpus: Corpus, split: Split | None, rows: Sequence[int] | None = None
         yes[group[corpus.labels[:, column]], column] = True
         no[group[corpus.mask[:, column] & ~corpus.labels[:, column]], column] = True
     found = {
-        "Equal texts have different labels in {}.": (yes & no).sum(axis=1)[group] > 0,
+        "Identical texts have different labels in {}.": (yes & no).sum(axis=1)[group] > 0,
         "No text is left of {} once headers and footers are removed. See `sections` in "
         "params.yaml.": group == groups.get("", -1),
     }
@@ -51,7 +51,7 @@ def audit(corpus: Corpus, split: Split | None, rows: Sequence[int] | None = None
         ] = ~split.tested & ~split.trainable
         found[
             "Texts are on both sides of the split: training has the text of {} in the test set, "
-            "which flatters scores if they are copies and not stock phrases."
+            "which inflates scores if they are copies and not stock phrases."
         ] = split.tested & np.isin(group, group[split.trainable])
     warnings = []
     for sentence, flags in found.items():
@@ -79,5 +79,5 @@ def _rare_labels(corpus: Corpus, split: Split) -> list[str]:
     for side, cells in (("positive", corpus.labels), ("negative", corpus.mask & ~corpus.labels)):
         missing = ~cells[split.trainable].any(axis=0)
         if missing.any() and split.trainable.any():
-            warnings.append(f"No {side} report trains for: {', '.join(names[missing])}.")
+            warnings.append(f"No {side} training examples for: {', '.join(names[missing])}.")
     return warnings

@@ -30,7 +30,7 @@ class Report:
     given_split: Literal["", "train", "test"] = ""
     batch: int = 0  # the labelling round that brought it; 0 for the study's own reports
     chance: float | None = None  # that its batch would draw it; None if picked or not known
-    by_machine: bool = False  # its labels are a program's, so they may train and nothing else
+    by_machine: bool = False  # its labels are a program's, so they are used only for training
     # The names and cells of other columns of its file, if they were asked for. Never stored.
     columns: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 

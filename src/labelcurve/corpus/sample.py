@@ -24,7 +24,7 @@ class SampleSettings(StrictSettings):
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    """Rows of the corpus: the labels that were paid for, and any machine's, which only train."""
+    """Rows of the corpus: people's labels, and any machine's, which are for training only."""
 
     training: Rows
     validation: Rows
@@ -47,7 +47,7 @@ def reports_in(size: str, pool: int) -> int:
         return round(pool * number / 100)
     if number > pool:
         raise UserError(
-            f"grid.sizes: {size} asks for {number} reports, and only {pool} can train. "
+            f"grid.sizes: {size} asks for {number} reports, but the training pool has {pool}. "
             "Remove it; p100 takes them all."
         )
     return number
@@ -65,7 +65,7 @@ def draw_sample(
     _, rank, reports_each = np.unique(positions, return_inverse=True, return_counts=True)
     patients_taken = max(2, int(np.searchsorted(np.cumsum(reports_each), count)) + 1)
     share = settings.validation_share
-    # The first patient validates, and then one in every 1 / share.
+    # The first patient is for validation, then one in every 1 / share.
     validates = np.floor(rank * share + 1e-9) > np.floor((rank - 1) * share + 1e-9)
     order = np.argsort(rank, kind="stable")
     order = order[rank[order] < patients_taken]
@@ -79,7 +79,7 @@ def machine_labelled(corpus: Corpus) -> Flags:
 def countable(corpus: Corpus, pools: Sequence[Rows]) -> Flags:
     """The reports that a sample counts and validates on: those that people labelled.
 
-    If a pool has too few of those to draw from, a machine's stand in, so that there is a curve.
+    If a pool has too few of those to draw from, a machine's are used, so that there is a curve.
     """
     by_people = ~machine_labelled(corpus)
     drawable = by_people & corpus.chosen_at_random

@@ -1,4 +1,4 @@
-"""Which reports test and which train. Both follow from a hash of the patient."""
+"""The split into test and training reports. It follows from a hash of the patient."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from labelcurve.storage import check_format, write_arrays
 FORMAT_VERSION = 1
 NO_FOLD = -1
 
-# The share of a source's patients that test, its own split, or training only.
+# The share of a source's patients in the test set, its own split, or training only.
 TestPolicy = Annotated[float, Field(gt=0, lt=1)] | Literal["given", "none"]
 
 
@@ -80,7 +80,7 @@ def split_corpus(
 ) -> Split:
     """Apply each source's policy. Under cross-validation, a source with a share is tested whole.
 
-    A report from a labelling round (`batch` above 0) with the given split `test` only tests.
+    A report from a labelling round (`batch` above 0) with the given split `test` is test-only.
     """
     positions = patient_positions(corpus.patients, f"split {settings.seed}")
     tested = np.zeros(len(corpus), dtype=bool)

@@ -12,7 +12,7 @@ from labelcurve.corpus.sections import SectionSettings, parse
 
 MOST_READ = 4000
 MOST_REMOVED = 0.5
-LEAST_POSITIVES = 5  # that hold a word, for it to tell anything
+LEAST_POSITIVES = 5  # that hold a word, for it to be a predictor
 CLEARLY_BETTER = 0.15  # in correlation with a label
 BEYOND_CHANCE = 5  # standard errors, as the best of thousands of words is taken
 LEAST_ENGLISH = 0.2  # the share of reports with one of these words
@@ -52,7 +52,7 @@ def text_notes(corpus: Corpus, sections: SectionSettings) -> list[str]:
 
 
 def cleaning_warnings(corpus: Corpus) -> list[str]:
-    """Whether cleaning has taken most of the text, or the words that tell a label."""
+    """Whether cleaning has taken most of the text, or the words that predict a label."""
     some = corpus.take(np.arange(0, len(corpus), _step(len(corpus))))
     if all(each.text == each.raw for each in some.reports):
         return []
@@ -62,7 +62,7 @@ def cleaning_warnings(corpus: Corpus) -> list[str]:
     lost = np.array(corpus.label_names)[sure & (before > after + CLEARLY_BETTER)]
     if len(lost):
         return [
-            f"The words that best tell {', '.join(lost)} stand in sections that are removed "
+            f"The words that best predict {', '.join(lost)} are in sections that are removed "
             f"before a model reads a report. {_REMEDY}"
         ]
     if (share := _removed_share(corpus)) > MOST_REMOVED:

@@ -1,4 +1,4 @@
-"""How a file is read and what is amiss in it, for `labelcurve check`."""
+"""How a file is read and what is wrong with it, for `labelcurve check`."""
 
 import textwrap
 from typing import Any
@@ -61,7 +61,7 @@ def in_words(result: dict[str, Any]) -> str:
         facts["Text"] = source["text"]
         facts["Id"] = source["id"] or "no column, so reports are numbered; --id names it"
         facts["Patient"] = (
-            source["patient"] or "no column, so each report stands for one; --patient names it"
+            source["patient"] or "no column, so each report counts as a patient; --patient names it"
         )
     facts["Labels from"], facts["Split from"] = source["labels_file"], source["split_file"]
     facts["Reports"] = f"{result['reports']:,}"

@@ -76,7 +76,7 @@ def _format_of_files(path: Path, wanted: Format) -> Format:
     if path.is_file() and not is_zip(path) and not is_tar(path):
         if wanted == "auto":
             return _format_of_messages(path)
-        raise UserError(f"{path} is no folder, zip or tar archive, as format {wanted} needs.")
+        raise UserError(f"{path} is not a folder, zip or tar archive, as format {wanted} needs.")
     texts = tables = 0
     for name in member_names(path):
         if wanted in ("auto", "mimic") and mimic.MEMBER.search(name):

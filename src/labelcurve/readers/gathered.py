@@ -74,9 +74,9 @@ class Gathered:
             said = " ".join(self.faults.notes + self.warnings)
             raise UserError(f"{source.path} holds no report text. Check it, and --text. {said}")
         self.report_of_row = np.array(report_of_row, dtype=np.intp)
-        self._warn(empty, "row", "Left out, for lack of text: {}.")
+        self._warn(empty, "row", "Left out because they have no text: {}.")
         self._warn(repeats, "row", "Repeated ids with the same text in {}: each counts once.")
-        self._warn(clashes, "row", "Repeated ids with another text in {}: is --id the right one?")
+        self._warn(clashes, "row", "Repeated ids with different text in {}: is --id the right one?")
         self.patients = [""] * len(self.reports)
         self.sides: list[Side] = [""] * len(self.reports)
         sides = read_sides(
@@ -136,7 +136,7 @@ class Gathered:
         for report, patient, side in zip(self.reports, self.patients, self.sides, strict=True):
             patient = patient or report.patient
             if PATIENT_OF_TEXT.fullmatch(patient):
-                # Were equal texts one patient, every normal report would fall on one side.
+                # If equal texts were one patient, every normal report would fall on one side.
                 copies[patient] += 1
                 patient += f"-{copies[patient]}" * (copies[patient] > 1)
             reports.append(replace(report, patient=patient, given_split=side))

@@ -31,7 +31,7 @@ class LabelledSource:
     source: Source  # with every detected choice filled in
     kind: str
     corpus: Corpus  # the labelled reports, not yet cleaned
-    row_numbers: list[int]  # where each of them stands in the file
+    row_numbers: list[int]  # where each of them is in the file
     unlabelled: int
     notes: list[str]
     warnings: list[str]  # fit to share: they name no file, id or text

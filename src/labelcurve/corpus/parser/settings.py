@@ -15,7 +15,7 @@ Kind = Literal[
 
 
 class SectionSettings(StrictSettings):
-    """Keywords match in any letter case, and survive a slip of a letter or two."""
+    """Keywords match in any letter case, even with a typo of a letter or two."""
 
     findings: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()

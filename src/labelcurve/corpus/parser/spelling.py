@@ -1,4 +1,4 @@
-"""Match a long word of a phrase in spite of one slip of spelling."""
+"""Match a long word of a phrase in spite of one typo."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -17,16 +17,18 @@ class Speller:
                 self._by_initial[choice[0]].append(choice)
 
     def meant(self, token: str) -> list[str]:
-        """The choices that are one slip away. The first letter must be right: "afebrile"."""
+        """The choices that are one typo away. The first letter must be right: "afebrile"."""
         if len(token) < SHORTEST - 1 or token in self._real_words:
             return []
         alike = self._by_initial.get(token[0], ())
-        # One slip leaves either the first four letters whole, or the sixth and seventh.
+        # One typo leaves either the first four letters whole, or the sixth and seventh.
         start = token[:4]
-        return [c for c in alike if (c[5:7] in token or c.startswith(start)) and _slip(token, c)]
+        return [
+            c for c in alike if (c[5:7] in token or c.startswith(start)) and _one_typo(token, c)
+        ]
 
 
-def _slip(token: str, choice: str) -> bool:
+def _one_typo(token: str, choice: str) -> bool:
     """A letter is missing, added or swapped, or sounds alike. "Dysphasia" is not "dysphagia"."""
     word = choice.removesuffix("*")
     pairs = enumerate(zip(token, word, strict=False))

@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     r"|\d++(?:[.,:/]\d++)*+"
     r"|\r\n?|\n"
     r"|(?<=[a-z])(?:\t|[ \xa0]{3})[ \t\xa0]*+(?=[A-Z][a-z])"  # a gap between list items
-    r"|(?<![\w-])-++|-(?![\w\r\n])"  # a dash; a hyphen only parts two words
+    r"|(?<![\w-])-++|-(?![\w\r\n])"  # a dash; a hyphen only separates two words
     r"|[^\s\-\u2010\u2011_'\"\u2018-\u201f\u200b\ufeff]))"
 )
 _UNSEEN = re.compile(r"[\u0300-\u036f\xad\u200c\u200d\s-]")

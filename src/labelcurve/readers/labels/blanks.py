@@ -75,7 +75,7 @@ def blanks_of_annotators(
     )
     if asked == "auto":
         faults.warnings.append(
-            f"May an empty row be unread? Ignored {counted(outvoted, 'empty row')} of reports that "
+            f"An empty row may be unread. Ignored {counted(outvoted, 'empty row')} of reports that "
             f"another row labels, and read {counted(int(negative.any(axis=1).sum()), 'report')} "
             "with only empty rows as negative. If those may be unread, pass --blank unlabelled. "
             "If every annotator read every report, pass --blank negative."

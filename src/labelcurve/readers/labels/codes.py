@@ -45,5 +45,5 @@ def small_numbers(values: Collection[str]) -> list[int]:
 
 
 def is_answer(choice: str) -> bool:
-    """As against the name of a finding."""
+    """As opposed to the name of a finding."""
     return read_cell(choice.replace("_", " ")) not in (None, Cell.BLANK)

@@ -15,7 +15,7 @@ from labelcurve.readers.tables.table import Row, Table, column_key
 
 MAX_LABELS = 300
 _EMPTY = "it is empty"
-OTHER_VALUES = "it holds other values than yes and no"
+OTHER_VALUES = "it holds values other than yes and no"
 Codes = Mapping[str, Meaning]
 
 # These describe the patient, the study or the labelling, even when coded 0 and 1.
@@ -121,7 +121,7 @@ def _why_no_label(name: str, tally: Counter[str], codes: Codes) -> str:
             return ""
     odd = unreadable(tally, codes)
     numbers = sum(count for cell, count in odd.items() if is_number(cell))
-    # A few odd cells are slips, to be reported; many make it a grade or a count.
+    # A few odd cells are typos, to be reported; many make it a grade or a count.
     if odd.total() * 2 <= tally.total() and numbers <= max(1, tally.total() // 10):
         return ""
     if NAMES_COLUMN.fullmatch(column_key(name)) and holds_names(tally) and not small_numbers(tally):

@@ -77,7 +77,7 @@ def _sort_resources(path: Path, reports: Spool, linked: Spool, faults: Faults) -
         )
     if others:
         kinds = ", ".join(f"{number:,} {kind}" for kind, number in others.most_common(10))
-        faults.notes.append(f"Not read, since they are no DiagnosticReport: {kinds}.")
+        faults.notes.append(f"Not read, since they are not DiagnosticReports: {kinds}.")
     if continued and all(continued):
         faults.warnings.append(
             "The last page of a FHIR search is missing. Save all pages in a folder, and name that."

@@ -41,7 +41,7 @@ def document_text(report: Resource, linked: Spool) -> str:
 
 
 def other_text(report: Resource, linked: Spool) -> str:
-    """For want of a document: the written results and the conclusion, or else the narrative."""
+    """Without a document: the written results and the conclusion, or else the narrative."""
     results = [
         resolve(each.get("reference", ""), report, linked) for each in listed(report, "result")
     ]

@@ -55,7 +55,7 @@ def read_hl7(path: Path, file: ReportFile) -> ReportTable:
             raise UserError(f"{path} holds no HL7 result message: an ORU with an OBR segment.")
         for what, noun, sentence in (
             ("files", "file", "Not read: {} without HL7 messages."),
-            ("others", "message", "Not read: {} of another type than ORU, or without an OBR."),
+            ("others", "message", "Not read: {} of a type other than ORU, or without an OBR."),
             ("values", "OBX segment", "Not read: {} with a code, number, link or PDF, not text."),
         ):
             faults.note(tally[what], noun, sentence)

@@ -1,4 +1,4 @@
-"""A feed sends a report again whenever it changes. Keep the version that stands."""
+"""A feed sends a report again whenever it changes. Keep the current version."""
 
 import re
 from collections import Counter
@@ -55,7 +55,11 @@ def message_table(
             ("replaced", "report", "Left out {} that a later or corrected version replaced."),
             ("withdrawn", "report", "Left out {} that the sender cancelled or withdrew."),
             ("added", "message", "Added the addendum in {} to the text of its report."),
-            ("preliminary", "report", "Read the preliminary version of {}, for lack of a final."),
+            (
+                "preliminary",
+                "report",
+                "Read the preliminary version of {}, as there is no final one.",
+            ),
         ):
             faults.note(tally[what], noun, sentence)
 
@@ -85,7 +89,7 @@ def _updated(earlier: Version, later: Version, tally: Counter[str]) -> Version:
     old, new = (" ".join(each.text.split()) for each in (earlier, later))
     if adds and old not in new and new not in old:
         tally["added"] += 1
-        # Without a heading, it would pass for part of the signature above it.
+        # Without a heading, it would be read as part of the signature above it.
         addendum = later.text if headed else f"ADDENDUM: {later.text}"
         return replace(earlier, text=f"{earlier.text}\n\n{addendum}")
     tally["replaced"] += 1

@@ -106,7 +106,7 @@ def _by_content(opener: Opener, path: Path) -> list[RawCells]:
         return _html_grids(opener, encoding, path)
     if "\0" in opening or opening.startswith(("%PDF", "{\\rtf", "<?xml", "MIME-Version:")):
         raise UserError(
-            f"{path} is no table that can be read: a PDF, RTF or XML file, a web archive, "
+            f"{path} is not a readable table. It may be a PDF, RTF or XML file, a web archive, "
             "or text with NUL bytes. Save it as .xlsx or as CSV in UTF-8."
         )
     if "".join(opening.split()).startswith(('{"', "[{", "[]", "{}")):

@@ -31,7 +31,7 @@ def column_key(name: str) -> str:
 
 
 def looks_like_name(cell: str) -> bool:
-    """As against a cell of data, which no message may quote."""
+    """As opposed to a cell of data, which no message may quote."""
     words = cell.split()
     sentence = len(words) > 5 or (len(words) > 1 and cell.endswith(".")) or ". " in cell[6:]
     return len(cell) <= 60 and not sentence and not cell.isdigit()

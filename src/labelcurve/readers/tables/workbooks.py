@@ -92,7 +92,7 @@ def _readable(path: Path) -> Iterator[None]:
         # A panic in calamine has no class that can be imported.
         if isinstance(error, (CalamineError, *expected)) or "Panic" in type(error).__name__:
             raise UserError(
-                f"{path} is no readable workbook: it is damaged, or has a password. "
+                f"{path} is not a readable workbook: it is damaged, or has a password. "
                 "Save it as .xlsx, without one."
             ) from error
         raise
