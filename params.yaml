@@ -9,18 +9,18 @@ grid:
   # Rule labelers to compare with: any of the blocks under `rules`.
   rules: [rules, chexpert]
 
-# The question: what would more labels buy?
+# The forecast of the gain from more labels.
 forecast:
   model: null  # the model that the advice is for; null means final.model
   priority: []  # the findings that the recommendation is for; empty means all
-  min_gain: 0.01  # doubling the labels must add this much AUC-PR to be worth it
+  min_gain: 0.01  # doubling the labels is advised only if it adds this much AUC-PR
   target: null  # an AUC-PR that you need, such as 0.95
   budget: null  # money for more labels
   minutes_per_report: 2
   hourly_rate: 100
 
 # Labelled reports. Each source is scored apart, under its name. `test` is the share of patients
-# that test (all do, with several folds), `given` for the file's own split, or `none` for training
+# in the test set (all, with several folds), `given` for the file's split, or `none` for training
 # only. Set `random_sample` to false if the reports were chosen by keyword or by hand.
 sources:
   openi:
@@ -36,7 +36,7 @@ pool: null
 fetch:
   archive: null  # your own copy of NLMCXR_reports.tgz, for a machine with no network
 
-# Leave these as they are once the study has run: they freeze which reports test.
+# Leave these as they are once the study has run: they fix the test set.
 split:
   seed: 0
   folds: 1  # 1 is one frozen test set; 5 is cross-validation, for a small corpus
@@ -116,7 +116,7 @@ report:
   paper: true  # draw the paper's points beside ours
 
 # Keywords by which headers and footers are removed before a model reads a report. They suit
-# English radiology. If your answers stand under a keyword of `drop`, move it to `keep`.
+# English radiology. If your answers are under a keyword of `drop`, move it to `keep`.
 sections:
   findings: [findings, finding]
   keep: [impression, impressions, imp, conclusion, conclusions, opinion, interpretation, summary,

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 import labelcurve
 
 SIZES = ["p001", "p002", "p005", "p010", "p020", "p050", "p100"]
-MIN_NAMES = 150  # a fifth of them test, which gives about 30 test positives
+MIN_NAMES = 150  # a fifth of them are the test set, which gives about 30 test positives
 
 
 def diagnosis_names(path):

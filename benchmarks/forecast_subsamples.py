@@ -1,4 +1,4 @@
-"""Would a team with 800 labelled reports have been told the truth about 1,600 and 4,000?
+"""How accurate is a forecast from 800 labelled reports for 1,600 and 4,000?
 
     python benchmarks/forecast_subsamples.py STUDY [--teams 12]
 

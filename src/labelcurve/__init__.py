@@ -1,4 +1,4 @@
-"""How many more expert labels are worth buying, and which reports should they be?
+"""Label an archive of clinical reports with few expert labels, and verify it.
 
 The names in `__all__` are the public API; docs/python.md describes them. Each loads on first use,
 so that no stage imports, or depends on, the code of another.

@@ -1,4 +1,4 @@
-"""Strict settings. Each settings class stands beside the code that uses it."""
+"""Strict settings. Each settings class is defined beside the code that uses it."""
 
 import difflib
 from collections.abc import Callable, Iterable

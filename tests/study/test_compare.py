@@ -228,5 +228,5 @@ def test_mistakes_get_a_message(tmp_path, monkeypatch):
     with pytest.raises(UserError, match=r"no metrics.scores\.csv in trial"):
         compare_with("trial")
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(UserError, match="no study"):
+    with pytest.raises(UserError, match="not a study"):
         compare_with("main")

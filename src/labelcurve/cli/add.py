@@ -13,7 +13,7 @@ def add(
         bool, typer.Option("--replace", help="This file corrects that reader's earlier answers.")
     ] = False,
 ) -> None:
-    """Take the labels of a batch back into the study."""
+    """Record the answers in a filled worksheet."""
     from labelcurve.study.labelling import add_labels
     from labelcurve.study.study import Study
 

@@ -6,7 +6,7 @@ import typer
 def agreement(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say how well the readers agree on each finding."""
+    """Measure agreement between readers on each finding."""
     from labelcurve.report.agreement_output import agreement_json, agreement_text
     from labelcurve.study.agreement import readers_agreement
     from labelcurve.study.labelling import fetch_example

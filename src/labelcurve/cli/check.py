@@ -30,7 +30,7 @@ def check(
     encoder: options.Encoder = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say how a file is read, and what matters before training."""
+    """Show how a file is read, and any problems in it."""
     import json
 
     from labelcurve.corpus.findings import Findings

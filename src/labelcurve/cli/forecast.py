@@ -33,12 +33,13 @@ def forecast(
     min_gain: Annotated[
         float | None,
         typer.Option(
-            metavar="GAIN", help="The least gain worth a doubling. By default the study's, or 0.01."
+            metavar="GAIN",
+            help="The gain that justifies doubling the labels. By default the study's, or 0.01.",
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Say what more labels would buy."""
+    """Forecast the gain from more labels."""
     from labelcurve.forecast.command import file_output, study_output
 
     flags = ("target", "budget", "minutes_per_report", "hourly_rate", "min_gain")

@@ -60,7 +60,7 @@ def label(
     line: options.Line = None,
     format: options.Format = None,
 ) -> None:
-    """Label reports with rules, descriptions, a language model or a trained model.
+    """Label an archive with rules, descriptions or a model.
 
     An interrupted run resumes.
     """

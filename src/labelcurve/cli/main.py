@@ -9,7 +9,7 @@ from labelcurve import layout
 from labelcurve.errors import plain_errors
 
 app = typer.Typer(
-    help="How many more expert labels are worth buying, and which reports should they be?",
+    help="Label an archive of clinical reports with few expert labels, and verify it.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so report text

@@ -33,7 +33,7 @@ def next_batch(
         Purpose,
         typer.Option(
             "--for",
-            help="test: new patients at random. verify: a blind sample of the labelled pool. "
+            help="test: random new patients. verify: a blind sample of the labelled pool. "
             "second-read: labelled reports, blind. adjudication: those on which readers disagree.",
         ),
     ] = Purpose.train,

@@ -4,7 +4,7 @@ import typer
 
 
 def profile(name: Annotated[str, typer.Argument(help="The profile, such as `paper`.")]) -> None:
-    """Merge a shipped profile into params.yaml."""
+    """Merge a built-in profile into params.yaml."""
     from labelcurve.study.profiles import apply_profile
     from labelcurve.study.study import Study
 

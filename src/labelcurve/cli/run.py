@@ -5,7 +5,8 @@ import typer
 
 def run(
     jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, help="Stages at once. [default: the cores]")
+        int | None,
+        typer.Option("--jobs", "-j", min=1, help="Stages at once. Default: cores, up to 8."),
     ] = None,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Train on this Ray cluster.")
@@ -14,7 +15,7 @@ def run(
         float, typer.Option(min=0.01, max=1, help="With --ray: the share of a GPU for a training.")
     ] = 1.0,
 ) -> None:
-    """Run the study's stale stages, like `dvc repro` in parallel."""
+    """Train, score and report, redoing only what changed."""
     from labelcurve.runner.run import run_study
     from labelcurve.study.study import Study
 

@@ -12,7 +12,7 @@ def serve(
         list[str] | None, typer.Option(metavar="NAME", help="Add a reader's link. Repeatable.")
     ] = None,
     revoke: Annotated[
-        str | None, typer.Option(metavar="NAME", help="End that reader's link, and exit.")
+        str | None, typer.Option(metavar="NAME", help="Disable that reader's link, and exit.")
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
     host: Annotated[
@@ -24,7 +24,7 @@ def serve(
     certificate: Annotated[Path | None, typer.Option(help="A TLS certificate, as PEM.")] = None,
     key: Annotated[Path | None, typer.Option(help="Its private key, as PEM.")] = None,
 ) -> None:
-    """Label in a browser, while the model learns and picks the next reports."""
+    """Label in a browser while the model picks the reports."""
     from labelcurve.server.address import Address
     from labelcurve.server.links import Links
     from labelcurve.server.serving import serve_study

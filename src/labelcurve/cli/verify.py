@@ -20,8 +20,8 @@ def verify(
         bool, typer.Option("--plan", help="Say how many reads a goal needs, before any reading.")
     ] = False,
     margin: Annotated[float | None, _share("the margin on the prevalence, such as 0.02.")] = None,
-    sensitivity: Annotated[float | None, _share("a bound to show the sensitivity above.")] = None,
-    precision: Annotated[float | None, _share("a bound to show the precision above.")] = None,
+    sensitivity: Annotated[float | None, _share("a lower bound for the sensitivity.")] = None,
+    precision: Annotated[float | None, _share("a lower bound for the precision.")] = None,
     expect_sensitivity: Annotated[float | None, _share("assume this sensitivity.")] = None,
     expect_precision: Annotated[float | None, _share("assume this precision.")] = None,
     model: options.Verified = None,

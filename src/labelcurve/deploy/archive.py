@@ -96,7 +96,7 @@ def _add_kept(header: list[str], names: Sequence[str], layout: ReportTable) -> l
 
 
 def _warning_of_empty(batches: Iterator[list[Report]], console: Console) -> Iterator[list[Report]]:
-    """Such a row keeps its place, where it would pass for a report with no finding."""
+    """Such a row keeps its place, where it would look like a report with no finding."""
     empty = 0
     for batch in batches:
         empty += sum(not report.raw.strip() for report in batch)

@@ -121,8 +121,8 @@ class DeployedModel:
 def _verify(folder: Path) -> None:
     if not (folder / MANIFEST).is_file():
         raise UserError(
-            f"{folder} is no model folder, or is damaged: it has no {MANIFEST}. "
-            "A study writes its model to data/final; copy that folder whole."
+            f"{folder} is not a model folder, or is damaged: it has no {MANIFEST}. "
+            "A study writes its model to data/final; copy the whole folder."
         )
     manifest = read_json(folder / MANIFEST)
     check_format(manifest, FORMAT_VERSION, folder / MANIFEST)

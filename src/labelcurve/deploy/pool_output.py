@@ -63,7 +63,7 @@ class Candidate:
 def label_pool(
     candidate: Candidate, pool: ReportFile, findings: Findings, trained: Sequence[Report] | None
 ) -> StoredOutput:
-    """`trained` are the reports that the study's own model learnt from; None for any other."""
+    """`trained` are the reports that the study's own model was trained on; None for any other."""
     source, seen = candidate.source, {(bare_id(r.id), gist(r.raw)) for r in trained or ()}
     seen_ids, described, labelled, names = {name for name, _ in seen}, [], [], []
     for batch in _telling_caveats(source, with_progress(read_reports(pool, groupable))):

@@ -13,7 +13,7 @@ FOLDS = 5
 
 
 def fit_on_all(recipe: Recipe, labelled: Corpus, unlabelled: Corpus) -> Classifier:
-    """Picked and machine-labelled reports only train: they would mislead early stopping."""
+    """Picked and machine-labelled reports never validate: they would mislead early stopping."""
     at_random = labelled.chosen_at_random & countable(labelled, [np.arange(len(labelled))])
     draw = draw_sample(labelled, np.flatnonzero(at_random), len(labelled), 0, recipe.sample)
     training = labelled.take(np.concatenate([draw.training, np.flatnonzero(~at_random)]))

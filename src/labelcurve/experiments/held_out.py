@@ -74,7 +74,7 @@ class HeldOut:
         return lines, [choose_threshold(y[at], p[at], goal, weights[at]) for y, p, at in columns]
 
     def judged_apart(self, goal: Goal) -> tuple[NDArray[np.float64], Flags]:
-        """Probabilities and decisions, each fold's by what the other folds settled."""
+        """Probabilities and decisions, with each fold calibrated on the other folds."""
         probabilities = np.zeros(self.scores.shape)
         decisions = np.zeros(self.scores.shape, dtype=bool)
         for fold in np.unique(self.folds):

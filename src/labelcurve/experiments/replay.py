@@ -75,9 +75,9 @@ def simulation_rows(
     """Under cross-validation each fold is replayed, and their test scores are pooled."""
     corpus, split = dataset.corpus, dataset.split
     learner, truth = _Learner(corpus, model), Truth.of(corpus, split)
-    bought, trainable = on_curve(corpus, split), list(map(split.pool_rows, range(split.folds)))
-    pools = [rows[bought[rows]] for rows in trainable]
-    by_machine = [rows[~bought[rows]] for rows in trainable]  # these train at every step
+    by_people, trainable = on_curve(corpus, split), list(map(split.pool_rows, range(split.folds)))
+    pools = [rows[by_people[rows]] for rows in trainable]
+    by_machine = [rows[~by_people[rows]] for rows in trainable]  # trained on at every step
     tests = [corpus.take(split.test_rows(fold)).texts for fold in range(split.folds)]
     smallest = min(map(len, pools))
     counts = sorted({max(2, round(smallest * percent / 100)) for percent in settings.percents})

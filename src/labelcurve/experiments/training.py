@@ -29,7 +29,7 @@ def train_draws(
             (save_in / name).mkdir()
             classifier.save(save_in / name)
         scores = classifier.predict(corpus.take(split.test_rows(fold)).texts)
-        bought = draw.rows[counts[draw.rows]]
-        runs.append(Run(fold, repeat, len(bought), corpus.labels[bought].sum(axis=0), scores))
+        by_people = draw.rows[counts[draw.rows]]
+        runs.append(Run(fold, repeat, len(by_people), corpus.labels[by_people].sum(axis=0), scores))
     pools = [counts[split.pool_rows(fold)].sum() for fold in range(split.folds)]
     return Predictions(Truth.of(corpus, split), float(np.mean(pools)), runs)

@@ -30,5 +30,5 @@ class RuleLabeler:
             return []
         return [
             "The reports do not look like English, and these rules know only English negation, so "
-            "what a report rules out counts as present. Add cues under `negation:` in a rule file."
+            "a negated finding counts as present. Add cues under `negation:` in a rule file."
         ]

@@ -50,7 +50,9 @@ class RayRunner:
                     raise UserError("The run was stopped.")
             status, printed, files = self._ray.get(result)
         except self._ray.exceptions.RayError as error:
-            raise UserError(f"The cluster lost a run for good: {type(error).__name__}.") from error
+            raise UserError(
+                f"A training could not be restarted on the cluster: {type(error).__name__}."
+            ) from error
         log_of(self._study, stage).write_bytes(printed)
         if status:
             raise failure(log_of(self._study, stage), status)

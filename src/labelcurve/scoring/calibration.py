@@ -21,7 +21,7 @@ def _log_odds(scores: Numbers) -> NDArray[np.float64]:
 def fit_calibration(
     labels: Flags, scores: Numbers, mask: Flags, weights: Numbers | None = None
 ) -> Lines:
-    """Each label's line is drawn towards that of all labels, on which a rare label then rests."""
+    """Each label's line is shrunk towards that of all labels, which stabilises rare labels."""
     odds = _log_odds(scores)
     weights = np.ones(len(labels)) if weights is None else weights
     by_cell = np.broadcast_to(weights[:, None], mask.shape)

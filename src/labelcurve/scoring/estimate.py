@@ -9,7 +9,7 @@ from labelcurve.scoring.precision import Numbers
 
 AVERAGES = ("micro", "macro")
 
-# Set by simulation, so that 95% means 95%: see benchmarks/coverage.py and docs/statistics.md.
+# Set by simulation, for 95% coverage: see benchmarks/coverage.py and docs/statistics.md.
 UNSEEN_IN_SCORE, UNSEEN_IN_DIFFERENCE = 2, 1
 FOLD_WIDENING = 1.15  # folds train on each other's test reports, which no resample shows
 

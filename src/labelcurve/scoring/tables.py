@@ -81,7 +81,7 @@ def curve_table(evaluations: Evaluations, predictions: Mapping[Key, Predictions]
 
 
 def differences_table(evaluations: Evaluations) -> pd.DataFrame:
-    """Each size less the next smaller, the largest less each size, and model less model."""
+    """Each size minus the next smaller, the largest minus each size, and model minus model."""
     sizes = sizes_by_model(evaluations)
     pairs: list[tuple[Key, Key]] = []
     for model, own in sizes.items():

@@ -21,7 +21,7 @@ from labelcurve.study.study import Study
 
 
 def serve_study(study: Study, address: Address, owner: str | None, readers: Sequence[str]) -> None:
-    """If the study is being served already, only add the links and print them."""
+    """If the study is already being served, only add the links and print them."""
     folder, links = private_folder(study.root), Links(study.root)
     refresh_gitignore(study)
     if owner is not None or not any(link.owner for link in links.all()):
@@ -31,7 +31,7 @@ def serve_study(study: Study, address: Address, owner: str | None, readers: Sequ
     try:
         lock = FileLock(folder / "server.lock").acquire(blocking=False)
     except Timeout:
-        _announce("This study is being served already.", links, folder)
+        _announce("This study is already being served.", links, folder)
         return
     with lock, _listening(address) as listener:
         for left_by_a_kill in folder.glob("tmp*"):

@@ -1,4 +1,4 @@
-"""forecast: what more labels would buy, from the scores at every size."""
+"""forecast: the expected gain from more labels, from the scores at every size."""
 
 from labelcurve import layout
 from labelcurve.stages.runtime import stage

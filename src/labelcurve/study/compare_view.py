@@ -53,7 +53,7 @@ def _notes(changes: Sequence[Change]) -> Iterator[str]:
     if any(change.interval for change in changes):
         yield (
             "Brackets hold the 95% interval of a paired bootstrap over test patients. "
-            "▲ and ▼ mark the changes that it tells from noise. It leaves out the luck of "
+            "▲ and ▼ mark the changes that it separates from noise. It ignores randomness in "
             "training, and up to one score in twenty gets a mark by chance."
         )
     reasons = Counter(change.why_unpaired for change in changes if change.why_unpaired)

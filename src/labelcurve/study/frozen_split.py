@@ -1,4 +1,4 @@
-"""A record of which reports test, so that a change to a source cannot move them in silence."""
+"""A record of the test set, so that a change to a source cannot silently move a report."""
 
 import hashlib
 from collections import Counter

@@ -32,12 +32,12 @@ from labelcurve.study.study import Study
 from labelcurve.study.verification_batch import Target, disputed_reads, hand_out_sample
 
 NONE_LEFT = {
-    "train": "{} has no report left for a batch: each is empty, labelled, out in a batch, or of a "
-    "patient who tests. Name a file of other reports.",
-    "test": "{} has no report left for a batch: each is empty, labelled, out in a batch, or of a "
-    "patient already seen. Name a file of other reports.",
+    "train": "{} has no report left for a batch: each is empty, labelled, already in a batch, "
+    "or from a test patient. Name a file of other reports.",
+    "test": "{} has no report left for a batch: each is empty, labelled, already in a batch, "
+    "or from a patient already seen. Name a file of other reports.",
     "second-read": "Every report that a person labelled has been handed out for a second read.",
-    "adjudication": "There is no disagreement between readers, other than those already out.",
+    "adjudication": "There is no disagreement between readers, except those already in a batch.",
 }
 
 

@@ -20,7 +20,7 @@ KEYS = (
 
 def _distinct(names: list[str]) -> list[str]:
     if len(set(names)) < len(names):
-        raise ValueError("each entry may stand only once")
+        raise ValueError("each entry may appear only once")
     return names
 
 

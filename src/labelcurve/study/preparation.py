@@ -176,7 +176,7 @@ def audit_of(current: Current, pool: Corpus) -> dict[str, Any]:
     frozen = set(corpus.take(np.flatnonzero(split.tested & ~split.trainable)).patients)
     if held_back := sum(patient in frozen for patient in added.patients):
         warnings.append(
-            f"{held_back:,} reports of training batches are test patients', so do not train."
+            f"{held_back:,} reports of training batches belong to test patients and are not used."
         )
     return {
         "labels": corpus.label_names,

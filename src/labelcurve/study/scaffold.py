@@ -38,7 +38,7 @@ OWN = "reports"  # the name of a source that is no public collection
 PAPER_SIZES = ["p001", "p002", "p005", "p010", "p020", "p050", "p100"]
 NO_PATIENTS = (
     "No patient column was found. If a patient can have several reports, name it as `patient` in "
-    "params.yaml, or they will stand on both sides of the split and flatter the scores."
+    "params.yaml, or they will be on both sides of the split and inflate the scores."
 )
 COPIED = {
     ".gitignore": "study.gitignore",
@@ -114,7 +114,7 @@ def init_study(
             repeats=5 if split.folds == 1 else 3,
         )
     testing = (
-        f"That is too few for a steady test set, so {split.folds} folds cross-validate by patient."
+        f"That is too few for a test set, so {split.folds} folds cross-validate by patient."
         if split.folds > 1
         else f"{split.tested.sum():,} of them are frozen as the test set, split by patient."
     )
@@ -122,7 +122,7 @@ def init_study(
         "The reports are taken to be a random sample of your archive. If they were chosen by "
         "keyword or by hand, set random_sample to false in params.yaml."
         if source.random_sample
-        else "The reports are no random sample, so precision may not carry over to your archive."
+        else "The reports are not a random sample, so precision may not carry over to your archive."
     )
     return [
         *reading.notes,
@@ -163,8 +163,8 @@ def _pool_warnings(pool: ReportFile, corpus: Corpus) -> list[str]:
     if not first or any(map(names_patient, first)) == any(map(names_patient, corpus.reports)):
         return []
     return [
-        f"Of the labelled reports and {pool.path}, only one names its patients, so a tested "
-        "patient's other reports may train. Name both columns as `patient` in params.yaml."
+        f"Of the labelled reports and {pool.path}, only one names its patients, so a test "
+        "patient's other reports may be used in training. Name both as `patient` in params.yaml."
     ]
 
 
@@ -188,7 +188,7 @@ def _block(file: ReportFile, copy: Callable[[Path], Path]) -> dict[str, Any]:
 
 
 def _copier(study: Path) -> Callable[[Path], Path]:
-    """Copies each file once into inputs/, so that the study stands on any machine."""
+    """Copies each file once into inputs/, so that the study works on any machine."""
     copies: dict[Path, Path] = {}
 
     def copy(path: Path) -> Path:

@@ -45,7 +45,7 @@ class ContextFilter:
         span: range,
         heading: frozenset[str],
     ) -> Iterator[Term]:
-        """Those of a sentence's mentions that are no finding. `heading` holds organs' names."""
+        """Those of a sentence's mentions that are not findings. `heading` holds organs' names."""
         matches = self.matcher.find(words, span.start, span.stop)
         found = [key for _, _, key in matches]
         if not heading:

@@ -8,7 +8,7 @@ from labelcurve.errors import UserError
 from labelcurve.labelers.rules import word_order
 from labelcurve.labelers.rules.terms import CUE, MENTION, Term
 
-LONGEST_PARSED = 150  # tokens; a longer run of words is no sentence
+LONGEST_PARSED = 150  # tokens; a longer run of words is not a sentence
 
 # Edge labels of spaCy's English models.
 _SUBJECTS = ("nsubj", "nsubjpass", "expl")
@@ -85,7 +85,7 @@ class _Sentence:
                     return False
                 links += [(cue, mention) for mention in governed]
         for cue, mention in links:
-            # "No opacity to suggest pneumonia": doubt does not undo a negation.
+            # "No opacity to suggest pneumonia": uncertainty does not undo a negation.
             firm = mention.cue and mention.cue.meaning.kind in ("negation", "hypothesis")
             if not (firm and cue.meaning.kind == "uncertainty"):
                 mention.cue = cue

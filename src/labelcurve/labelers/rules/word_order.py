@@ -95,7 +95,7 @@ def _next_mention(terms: list[Term], at: int, step: int) -> int | None:
 
 
 def _in_phrase(terms: list[Term], at: int) -> bool:
-    """Whether a term stands in a mention's gap: "fluid is not seen in the pleural space"."""
+    """Whether a term is inside a mention's gap: "fluid is not seen in the pleural space"."""
     for term in terms[at + 1 : at + GAP_WORDS]:
         if term.role == MENTION:
             return term.start < terms[at].start
@@ -141,7 +141,7 @@ def _list_goes_on(terms: list[Term], at: int, gone: bool, closer: str, items: in
 
 
 def _reach_forward(terms: list[Term], backward: set[int]) -> set[int]:
-    """Carry each cue over the mentions after it. Returns the mentions that stand in asides."""
+    """Carry each cue over the mentions after it. Returns the mentions that are in asides."""
     closers = _closers(terms)
     cue: Term | None = None
     outside: Term | None = None  # the cue in force before a bracket opened
@@ -190,7 +190,7 @@ def _reach_forward(terms: list[Term], backward: set[int]) -> set[int]:
 
 
 def _before_and(terms: list[Term], at: int) -> bool:
-    """The comma of ", and" parts no items of its own."""
+    """The comma of ", and" separates no items of its own."""
     return any(t.role == _AND and t.start == terms[at].end for t in terms[at + 1 : at + 2])
 
 
@@ -237,7 +237,7 @@ def _reach_back(terms: list[Term], at: int, backward: set[int]) -> list[int]:
 
 
 def _lists_devices(terms: list[Term], comma: int, kind: str) -> bool:
-    """Whether a bare comma parts the items of "tube, line, drain removed"."""
+    """Whether a bare comma separates the items of "tube, line, drain removed"."""
     before = terms[max(comma - 1, 0)]
     return kind == "removal" and before.role == MENTION and before.end == terms[comma].start
 

@@ -96,7 +96,7 @@ async function save() {
 }
 
 async function revisit(action, at, notice) {
-  if (at < 0) return write("notice", "There is no earlier report in this sitting.");
+  if (at < 0) return write("notice", "There is no earlier report in this session.");
   position = at;
   show(await call(action, { work, ...visited[at] }));
   write("notice", notice);
@@ -140,7 +140,7 @@ const actions = {
     let found;
     while ((found = await call("found")).waiting) await pause(250);
     const outcome = `Unread reports with that phrase: ${found.matches}. Added after this report: ${found.added}.`;
-    write("notice", found.matches ? outcome : "No report that is free for training holds that phrase.");
+    write("notice", found.matches ? outcome : "No report that is eligible for training holds that phrase.");
   },
 };
 

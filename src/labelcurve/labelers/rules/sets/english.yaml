@@ -563,7 +563,7 @@ organs:
     - lead|leads|electrode*|catheter*|tubing|stent|stents|strut*|hardware|prosthesis|implant|shunt
     - cerclage*|filter|pacemaker|pacer|cannula|guidewire|clip|clips
 
-# A word of eight letters or more in a label's phrases survives one slip, unless it gives these.
+# A word of eight letters or more in a label's phrases survives one typo, unless it gives these.
 not_misspelt: [simulator, simulators, prostrate, infraction, peroneal, perineal, complement,
   compliment, conversation, conservation]
 
