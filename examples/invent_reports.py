@@ -14,7 +14,7 @@ from pathlib import Path
 from openpyxl import Workbook, load_workbook
 
 LABELLED, ARCHIVED = 800, 20_000
-SLIPS = 0.02  # the share of findings that the expert overlooks
+MISSED = 0.02  # the share of findings that the expert overlooks
 TYPOS = 0.2  # the share of findings whose name has lost a letter
 
 # For each finding of an abdominal CT: its prevalence, its names from common to rare, and a
@@ -84,7 +84,7 @@ def invent(count: int, first: int) -> Iterator[tuple[str, str, str, list[bool]]]
                 sentences.append(chance.choice(PRESENT).format(name))
             elif chance.random() < 0.3:
                 sentences.append(chance.choice([*ABSENT, look_alike]).format(name))
-            answers.append(present and chance.random() > SLIPS)
+            answers.append(present and chance.random() > MISSED)
         chance.shuffle(sentences)
         question = chance.choice(list(FINDINGS)).lower()
         text = f"INDICATION: Pain, query {question}.\nFINDINGS: {' '.join(sentences)}"
@@ -112,8 +112,9 @@ def write_labelled(path: Path) -> None:
 def write_archive(path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["Accession No", "MRN", "Report"])
-        table.writerows(report[:3] for report in invent(ARCHIVED, first=LABELLED))
+        table.writerow(["Accession No", "MRN", "Year", "Report"])
+        for row, (accession, patient, text, _) in enumerate(invent(ARCHIVED, first=LABELLED)):
+            table.writerow([accession, patient, 2021 + 3 * row // ARCHIVED, text])
 
 
 def fill(worksheet: Path, rows: int | None = None) -> None:
