@@ -105,8 +105,8 @@ def test_sheets_that_disagree_are_named(rows):
 
 def test_a_half_filled_test_batch_gets_a_warning(rows):
     whole = answered(hand_out(4, "test.xlsx", "test"))
-    assert "labelled whole" in add(whole[:2])
-    assert "labelled whole" not in add(whole)
+    assert "Label all of a test batch" in add(whole[:2])
+    assert "Label all of a test batch" not in add(whole)
 
 
 def test_adding_twice_changes_nothing(rows):

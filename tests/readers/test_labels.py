@@ -123,7 +123,7 @@ def test_repeated_ids(write, read):
     assert result.corpus.texts == ["Same text.", "One text.", "Another text."]
     assert result.cells["1"] == "1?"
     assert "same text in 1 row (row 3)" in result.notes
-    assert "another text in 1 row (row 5)" in result.notes
+    assert "different text in 1 row (row 5)" in result.notes
 
 
 REPORTS = "id,text\n01,First report.\n02,Second report.\n03,Third report.\n"
