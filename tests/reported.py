@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 RECOMMENDATION = "Label about 1,000 more reports. Doubling should gain 0.020."
-WARNING = "Left out 2 rows without text (rows 7731, 7790)."
+WARNING = "clinic: Left out, for lack of text: 2 rows (rows 7731, 7790)."
 SIZES = {"n00050": 50, "n00200": 200, "p100": 1000}
 RATES = (0.83, 0.96, 0.78, 0.93, 0.99, 0.98, 1, 87, 9, 13, 891)
+WEAKEST = "effusion"  # by its F1
 NO_POSITIVES = "never_seen"  # a label of this name has no score
 
 
@@ -123,8 +124,11 @@ def write_tables(
         [
             [test_set, models[0], label, 0.5, False, *[None] * 16]
             if label == NO_POSITIVES
-            else [test_set, models[0], label, 0.42, True, 0.91, 0.87, 0.89, 0.021, 0.013, *RATES]
-            for test_set, label in product(test_sets, labels)
+            else [
+                *(test_set, models[0], label, 0.42, True, 0.91, 0.87),
+                *(0.7 if label == WEAKEST else 0.89, 0.021, 0.013, *RATES),
+            ]
+            for test_set, label in product(test_sets, [*labels, "micro"])
         ],
     )
     write(
@@ -171,6 +175,7 @@ def _audit(labels, test_sets, training):
     }
     return {
         **{"labels": labels, "folds": 1, "sources": dict.fromkeys(test_sets, source)},
+        "added_positives": dict.fromkeys(labels, 0),
         **{"pool_reports": 5000, "added_reports": 0, "warnings": [WARNING]},
     }
 

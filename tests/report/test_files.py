@@ -98,10 +98,10 @@ def test_a_labeler_that_knows_only_some_labels_is_flagged(study):
 def test_an_undefined_score_is_a_dash_and_a_weak_threshold_is_marked(study):
     table = study_tables.deployed(results_of(study), "clinic")
     assert table.rows[0] == [
-        *("fracture", "0.42", "0.91 (0.83 to 0.96; 87 of 96)", "0.87 (0.78 to 0.93; 87 of 100)"),
-        *("0.99 (0.98 to 1.00; 891 of 900)", "0.89", "0.013", "0.021"),
+        *("fracture", "0.87 (0.78 to 0.93; 87 of 100)", "0.91 (0.83 to 0.96; 87 of 96)"),
+        *("0.99 (0.98 to 1.00; 891 of 900)", "0.89", "0.42", "0.013", "0.021"),
     ]
-    assert table.rows[-1] == ["never seen †", "0.50", *["\N{EN DASH}"] * 6]
+    assert table.rows[2] == ["never seen †", *["\N{EN DASH}"] * 4, "0.50", *["\N{EN DASH}"] * 2]
     assert "† Too few positives" in table.note
 
 

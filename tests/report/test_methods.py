@@ -1,10 +1,19 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from reported import write_tables
 
+from labelcurve.experiments.cross_fitting import FOLDS
+from labelcurve.models import classifier
+from labelcurve.readers.labelled import read_labelled
+from labelcurve.readers.source_settings import Source
+from labelcurve.report.checklist import PARTITIONS, checklist
 from labelcurve.report.methods import methods
+from labelcurve.report.model_methods import MODELS, settings_table
+from labelcurve.report.page import render_page
 from labelcurve.report.results import Results
+from labelcurve.report.summary import caveats
 
 
 @pytest.fixture(scope="module")
@@ -14,32 +23,82 @@ def results(tmp_path_factory):
     return Results.load(study, ("linear", "cnn"))
 
 
-def test_they_give_seeds_sizes_repeats_and_settings(results, setup):
+def with_source(results, **changes):
+    sources = {"clinic": results.audit["sources"]["clinic"] | changes}
+    return replace(results, audit=results.audit | {"sources": sources})
+
+
+def test_they_give_counts_seeds_and_repeats_in_sentences(results, setup):
     said = dict(methods(results, setup))
-    for fact in ("1,400 reports of 700 patients", "seed 11", "50, 200 and 1,000", "seed 12"):
-        assert fact in said["Data and split"]
-    assert "cnn (5 repeats, kernel sizes 3/4, batch size 32)" in said["Models"]
-    assert "500 bootstrap resamples of the test patients (seed 13)" in said["Scores"]
+    assert "1,400 labelled reports of 700 patients" in said["Data"]
+    for fact in ("seed 11", "50, 200 and 1,000", "seed 12", "400 reports, of which 0 to 40"):
+        assert fact in said[PARTITIONS]
+    assert "The cnn model was a convolutional network" in said["Models"]
+    assert "linear and cnn were trained 5 times" in said["Models"]
+    assert "500 bootstrap resamples of the test patients (seed 13)" in said["Statistical analysis"]
+    assert FOLDS == 5 and "five-fold" in said["Final model"]
+    assert settings_table(setup).rows == [["cnn", "kernel_sizes: 3, 4, batch_size: 32"]]
 
 
-def test_they_account_for_reports_bought_in_rounds(results, setup):
-    bought = replace(results, audit=results.audit | {"folds": 5, "added_reports": 59})
-    said = dict(methods(bought, setup))
-    assert "400 only tested" in said["Data and split"]
-    assert "59 were labelled for training in 2 rounds" in said["Labelling rounds"]
-    assert "not at random" in said["Labelling rounds"]
-    without = dict(methods(replace(results, rounds=results.rounds[:0]), setup))
-    assert "Labelling rounds" not in without
-    assert "only tested" not in without["Data and split"]
+def test_every_model_is_described():
+    files = Path(classifier.__file__).parent.glob("[a-z]*.py")
+    assert {file.stem for file in files} - {"classifier"} == set(MODELS)
+
+
+def test_they_give_the_exclusions_that_the_reader_found(results, setup, tmp_path):
+    rows = ["id,report,fracture", "1,Rib fracture.,1", "2,,0", "3,Clear.,0", "4,Fine.,", "5,Well.,"]
+    (tmp_path / "reports.csv").write_text("\n".join(rows))
+    read = read_labelled("clinic", Source(path=tmp_path / "reports.csv", labels=["fracture"]))
+    warned = replace(
+        results, audit=results.audit | {"warnings": [f"clinic: {w}" for w in read.warnings]}
+    )
+    said = dict(methods(warned, setup))["Data"]
+    assert "We excluded 1 row for lack of text and 2 reports as unlabelled." in said
+
+
+def test_they_say_how_reports_were_drawn_and_split(results, setup):
+    said = dict(methods(with_source(results, random_sample=False, given_split=True), setup))
+    assert "not recorded as a random sample" in said["Data"]
+    assert "supplied with the data" in said[PARTITIONS] and "hash" not in said[PARTITIONS]
+
+    counts = {"folds": 5, "added_reports": 59, "added_picked": 50, "test_batch_reports": 30}
+    said = dict(methods(replace(results, audit=results.audit | counts), setup))
+    assert "400 were used for testing alone" in said[PARTITIONS]
+    assert "30 of the reports were drawn at random from the unlabelled pool" in said[PARTITIONS]
+    assert "In 2 rounds, 59 reports" in said["Labelling rounds"]
+    assert "50 were picked" in said["Labelling rounds"]
+    assert "Labelling rounds" not in dict(methods(results, setup))
+
+
+def test_they_disclose_the_stand_in_and_the_tuning_of_built_in_rules(results, setup):
+    said = dict(methods(results, replace(setup, labelers={"rules": {"set": "chexpert"}})))
+    assert "stand-in for the CheXpert labeler" in said["Comparators"]
+    assert "tuned on the training half of OpenI" in said["Comparators"]
+    own = replace(setup, labelers={"rules": {"set": "rules/mine.yaml"}})
+    assert "OpenI" not in str(methods(results, own))
+
+    guided = replace(own, models={"guided": {}}, deployed="guided")
+    assert "tuned on the training half of OpenI" in dict(methods(results, guided))["Models"]
+    assert "tuned on OpenI" in caveats(with_source(results, format="openi"), guided)[0]
+    assert "OpenI" not in str(caveats(results, guided))
+
+
+def test_the_checklist_points_to_paragraphs_and_leaves_the_rest_to_the_author(results, setup):
+    rows = {row[1]: row for row in checklist(results, defined=False).rows}
+    named = {name for row in rows.values() for name in row[3].split("; ")} - {"\N{EN DASH}"}
+    assert named <= set(dict(methods(results, setup)))
+    assert {"14", "15", "16", "17", "18", "21"} <= set(rows)
+    assert "no report was read twice" in rows["18"][4]
+    assert "definition" in rows["14"][4]
 
 
 def test_versions_come_from_where_training_ran_or_say_that_they_do_not(results, setup):
     records = [{"device": "cpu", "versions": {"torch": f"2.{run % 2}"}} for run in range(6)]
     recorded = dict(methods(results, replace(setup, run_records=records)))["Software"]
-    assert "Training ran on cpu with torch 2.0 or 2.1." in recorded
+    assert "Training ran on a CPU, with PyTorch 2.0 or 2.1." in recorded
     assert "no record" not in recorded
     in_a_clone = dict(methods(results, setup))["Software"]
-    assert "python 3.11.0 and labelcurve 0.1.0" in in_a_clone
+    assert "Python 3.11.0 and labelcurve 0.1.0" in in_a_clone
     assert "no record of where 6 training runs" in in_a_clone
 
 
@@ -52,8 +111,9 @@ def test_paths_are_withheld_and_public_names_kept(results, setup, path):
         "linear": {"rules": path, "inner": {"at": [path]}},
         "cnn": {"name": "owner/bert-v1.2"},
     }
-    said = dict(methods(results, replace(setup, models=models)))["Models"]
-    assert "secret" not in said
+    named = replace(setup, models=models, labelers={"rules": {"set": path}})
+    said = dict(methods(results, named))["Models"]
+    assert "secret" not in render_page(results, named)
     assert "owner/bert-v1.2" in said
 
 

@@ -1,61 +1,18 @@
-"""The page in real Chromium, with the network off."""
+"""The page of one study, as a budget holder and an author use it."""
 
-import json
-import os
-import re
-import shutil
-from contextlib import contextmanager
+import io
 
 import pytest
-from playwright.sync_api import sync_playwright
-from reported import NO_POSITIVES, RECOMMENDATION, invented_score, write_tables
-from scored import invented_truth, score_study
-
-from labelcurve.report.page import render_page
-from labelcurve.report.results import Results
-from labelcurve.stages import forecast as forecast_stage
-from labelcurve.study.study import Study
+from advised import HEADLINE
+from axe_playwright_python.sync_playwright import Axe
+from browsing import NOT_FOR_READERS, PHONE, opened, saved, saved_rows, table_titled, write_page
+from defusedxml import ElementTree
+from PIL import Image
+from reported import NO_POSITIVES, WEAKEST, invented_score
 
 MARKUP = ("<script>", "</script><img src=x onerror=alert(1)>", '"><!--')
-QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        yield launched
-        launched.close()
-
-
-def write_page(study, setup, models=("linear", "cnn"), forecast=None, **shape):
-    write_tables(study, models=models, **shape)
-    path = study / "metrics/forecast.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | (forecast or {})))
-    html = render_page(Results.load(study, models), setup)
-    (study / "index.html").write_text(html, encoding="utf-8")
-    return study / "index.html"
-
-
-@contextmanager
-def opened(browser, path, **options):
-    """Fails on any console message, error, dialog, or request for more than the page."""
-    faults, requests = [], []
-    with browser.new_context(offline=True, **options) as context:
-        page = context.new_page()
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        yield page
-    assert faults == []
-    assert requests == [path.as_uri()]
+FORMULAS = ("@SUM(A1)", "-2+3", '+a,"b"')
+CAVEATS = ["The reports are no random sample.", "Run `labelcurve verify` too."]
 
 
 @pytest.fixture(scope="module")
@@ -63,59 +20,104 @@ def path(tmp_path_factory, setup):
     return write_page(
         tmp_path_factory.mktemp("study"),
         setup,
-        labels=("fracture", NO_POSITIVES, *MARKUP),
+        labels=("fracture", WEAKEST, NO_POSITIVES, *MARKUP, *FORMULAS, "bell\a", "long" * 20),
         test_sets=("north", "<b>south"),
-        forecast={"caveats": ["The reports are no random sample."]},
+        advice={"caveats": CAVEATS},
     )
 
 
-@pytest.fixture
-def page(browser, path):
+@pytest.fixture(scope="module")
+def shared_page(browser, path):
     with opened(browser, path) as page:
         yield page
 
 
-def test_it_leads_with_the_recommendation_and_its_caveats(page):
-    assert page.locator("p").first.text_content() == RECOMMENDATION
-    assert "no random sample" in page.inner_text("#caveats")
-    assert "For never seen, this study cannot tell" in page.inner_text("#caveats")
-    assert "rule labeler" not in page.inner_text("#caveats")
-    assert "no medical device" in page.inner_text("header")
-    assert page.locator("section").evaluate_all("all => all.map(part => part.id)") == [
-        *("curves", "findings", "budget", "precision-recall", "differences"),
-        *("deployed", "audit", "methods"),
-    ]
+@pytest.fixture
+def page(shared_page):
+    """Opening a page takes longer than most tests, so one is reset for each."""
+    shared_page.evaluate("document.forms.controls.reset()")
+    for name, value in (("money", "1667"), ("rate", "100"), ("minutes", "2")):
+        shared_page.fill(f"#budget-{name}", value)
+    shared_page.select_option("#size", "p100")
+    return shared_page
 
 
-def test_the_budget_control_follows_the_forecast(page):
-    today, doubled = (invented_score(0, 0, reports) for reports in (1000, 2000))
-    page.fill("#budget-money", "2070")  # 414 reports: halfway to a doubling, on a log scale
+@pytest.mark.parametrize("viewport", [PHONE, {"width": 1280, "height": 650}])
+def test_the_first_screen_has_the_step_the_accuracy_and_one_caveat(browser, path, viewport):
+    with opened(browser, path, unfolded=False, viewport=viewport) as page:
+        box = page.locator("header").bounding_box()
+        assert box["y"] + box["height"] <= viewport["height"]
+        assert page.text_content("#recommendation") == HEADLINE
+        assert page.inner_text("#command code") == "labelcurve next -n 500"
+        accuracy = page.inner_text("#accuracy")
+        assert "400 reports of north, the linear model finds 87% (78 to 93)" in accuracy
+        assert "91% (83 to 96) of its flags are right. It is weakest on effusion" in accuracy
+        assert [caveat in page.inner_text("#caveats") for caveat in CAVEATS] == [True, False]
+        assert "labelcurve verify" in page.text_content("#caveats li code")
+
+
+def test_detail_is_folded_until_the_contents_list_or_a_printer_asks(browser, path):
+    with opened(browser, path, unfolded=False) as page:
+        sections = page.locator("section").evaluate_all("all => all.map(part => part.id)")
+        links = page.locator("nav a").evaluate_all("all => all.map(link => link.hash.slice(1))")
+        assert links == sections
+        assert page.locator("section > details[open]").count() == 1
+        assert page.input_value("#budget-money") == "1,667"
+        assert page.is_hidden("#methods-text")
+        page.click("nav >> text=Methods")
+        assert page.is_visible("#methods-text")
+
+        page.emulate_media(media="print")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        assert page.is_visible("#pr-chart .chart") and page.is_hidden("#controls")
+        page.evaluate("dispatchEvent(new Event('afterprint'))")
+        assert page.locator("section > details[open]").count() == 2
+
+
+def test_a_budget_buys_what_the_advice_says(page):
+    for typed in ("$1,667", "1667", " 1 667.00"):
+        page.fill("#budget-money", typed)
+        assert "500 more reports in 17 hours, for $1,667" in page.inner_text("#budget-answer")
+    page.fill("#budget-money", "2500")  # 750 reports, halfway between two rows of the advice
     answer = page.inner_text("#budget-answer")
-    assert "414 more reports takes 21 hours and costs 2,070" in answer
-    assert f"Expected score: {(today + doubled) / 2:.3f}" in answer
-    assert page.input_value("#budget-reports") == "414"
+    assert "Fracture: the score of 0.917 should change by +0.016" in answer
+    assert "missed cases should go from 13.0 to 10.5" in answer
+    page.fill("#budget-rate", "50")
+    page.fill("#budget-minutes", "1.5")
+    assert "2,000 more reports in 50 hours, for $2,500" in page.inner_text("#budget-answer")
+    assert page.input_value("#budget-reports") == "2000"
 
     page.locator("#budget-reports").press("End")
-    assert page.input_value("#budget-money") == "45000"
-    assert f"{invented_score(0, 0, 10_000):.3f}" in page.inner_text("#budget-answer")
-
+    assert page.input_value("#budget-money") == "11,250"
     page.fill("#budget-money", "1000000")
     page.press("#budget-money", "Enter")
     assert "No forecast reaches past 9,000 more" in page.inner_text("#budget-answer")
-    for nothing in ("", "-5"):
-        page.fill("#budget-money", nothing)
-        assert f"Expected score: {today:.3f}" in page.inner_text("#budget-answer")
+    page.fill("#budget-money", "0")
+    assert "no report, and no gain" in page.inner_text("#budget-answer")
+    assert page.is_hidden("#budget-chart")
 
 
-def test_an_unreliable_forecast_promises_nothing(browser, tmp_path, setup):
-    write_tables(tmp_path)
-    curves = json.loads((tmp_path / "metrics/forecast.json").read_text())["curves"]
-    curves[0] |= {"reliable": False, "verdict": "cannot tell", "reason": "The check failed."}
-    with opened(browser, write_page(tmp_path, setup, forecast={"curves": curves})) as page:
-        assert "Cannot tell what that buys. The check failed." in page.inner_text("#budget-answer")
-        assert "Doubling" not in page.inner_text("#statements")
-        assert "forecast, not reliable" in page.inner_text("#curve-chart")
-        assert "+0.020" not in page.locator("#findings tbody tr").first.inner_text()
+def test_a_bad_entry_gets_a_message_and_no_answer(page):
+    faults = [("money", typed, "must be a number") for typed in ("", "lots", "2,5", "1e3", "1.2.3")]
+    faults += [
+        ("money", "-5", "0 or more"),
+        ("rate", "0", "at least"),
+        ("minutes", "99999", "most"),
+    ]
+    for name, typed, message in faults:
+        page.fill(f"#budget-{name}", typed)
+        assert message in page.inner_text("#budget-error")
+        assert page.get_attribute(f"#budget-{name}", "aria-invalid") == "true"
+        assert not page.inner_text("#budget-answer") and page.is_hidden("#budget-chart")
+        page.fill(f"#budget-{name}", "10")
+        assert page.is_hidden("#budget-error") and page.inner_text("#budget-answer")
+
+
+def test_one_purchase_has_one_answer(page):
+    page.fill("#budget-money", "3334")
+    assert "1,000 more reports" in page.inner_text("#budget-answer")
+    for part in ("#budget-answer", "#budget-chart", "#statements", "#findings"):
+        assert "+0.020 (+0.011 to +0.030)" in " ".join(page.text_content(part).split())
 
 
 def test_the_controls_choose_the_curves_and_tables(page):
@@ -130,113 +132,110 @@ def test_the_controls_choose_the_curves_and_tables(page):
         assert len(pr_lines()) == 3
         assert pr_lines() not in seen
         seen.append(pr_lines())
-    assert page.locator("#pr-chart .chart .labeler").count() == 1
+    assert page.locator("#pr-chart [role=img] .labeler").count() == 1
     page.select_option("#test-set", "<b>south")
-    assert page.inner_text("#findings h3:visible") == "The cnn model, tested on <b>south"
-    assert page.inner_text("#pr-scope") == "fracture: the cnn model, tested on <b>south"
+    assert page.inner_text("#findings h3:visible") == "Forecast for the cnn model, on <b>south"
+    assert "fracture: the cnn model, tested on <b>south" in page.inner_text("#pr-chart figcaption")
 
 
-def test_differences_keep_their_sign_from_either_side(page):
+def test_differences_keep_their_sign_and_say_whether_they_are_noise(page):
     lead = invented_score(0, 0, 50) - invented_score(1, 0, 50)
+    assert "within noise" in page.text_content("#model-chart [role=listitem]")
     page.select_option("#size", "n00050")
-    shown = f"+{lead:.3f} (+{lead - 0.02:.3f} to +{lead + 0.02:.3f})"
-    assert shown in page.inner_text("#model-chart")
+    shown = f"+{lead:.3f} (+{lead - 0.02:.3f} to +{lead + 0.02:.3f})higher, beyond noise"
+    assert shown in page.text_content("#model-chart")
     page.select_option("#model", "cnn")
-    flipped = f"-{lead:.3f} (-{lead + 0.02:.3f} to -{lead - 0.02:.3f})"
-    assert flipped.replace("-", "\N{MINUS SIGN}") in page.inner_text("#model-chart")
-    assert page.locator("#step-chart tbody tr").count() == 2
+    flipped = f"-{lead:.3f} (-{lead + 0.02:.3f} to -{lead - 0.02:.3f})lower, beyond noise"
+    assert flipped.replace("-", "\N{MINUS SIGN}") in page.text_content("#model-chart")
+    assert page.locator("#step-chart [role=listitem]").count() == 2
 
 
-def test_rounds_stand_beside_the_forecast(page):
-    assert page.locator("#curve-chart .chart").first.locator(".round").count() == 2
-    cells = page.locator("#rounds tbody tr").last.locator("td").all_inner_texts()
-    assert cells[:3] == ["2", "1,500", "400"]
-    assert cells[4] == "+0.024 (+0.004 to +0.044)"
-    assert invented_score(0, 0, 1000) < float(cells[5][:5]) < invented_score(0, 0, 2000)
+def test_rounds_are_on_the_curve_and_the_weakest_finding_is_marked(page):
+    assert page.locator("#curve-chart [role=img]").first.locator(".round").count() == 2
+    first, second = (
+        row.all_inner_texts()
+        for row in (page.locator("#rounds tbody tr").nth(at).locator("th, td") for at in (0, 1))
+    )
+    assert second[:3] == ["2", "1,500", "400"]
+    assert second[4:] == ["+0.024 (+0.004 to +0.044)", "higher, beyond noise"]
+    assert first[5] == "within noise"
+    assert page.locator("#deployed th:has(mark)").all_inner_texts() == ["effusion weakest"] * 2
 
 
 def test_every_label_draws_and_markup_stays_text(page):
     for label in ("macro", NO_POSITIVES, *MARKUP):
         page.select_option("#label", label)
-        drawn = page.inner_html("main")
-        assert not any(word in drawn for word in ("NaN", "undefined", "Infinity", "null"))
+        assert not NOT_FOR_READERS.search(page.inner_html("main"))
         assert ("no score" in page.inner_text("#pr-chart")) == (label == NO_POSITIVES)
     for label in MARKUP:
         for section in ("#findings", "#budget", "#deployed", "#audit"):
-            assert label in page.inner_text(section)
+            assert label in page.text_content(section)
     assert page.locator("script").count() == 2
     assert page.locator("img").count() == 0
 
 
-def test_the_audit_gives_counts_and_no_row_numbers(page):
-    assert "Left out 2 rows without text." in page.inner_text("#audit")
+def test_every_figure_saves_with_its_title_and_names(page):
+    figures = page.locator("figure").all()
+    assert len(figures) == 7
+    for figure in figures:
+        drawing = ElementTree.fromstring(saved(figure, "svg"))
+        words = "".join(drawing.itertext())
+        assert figure.locator("figcaption").inner_text() in words
+        assert all(name in words for name in figure.locator("tspan").all_text_contents()[:2])
+        assert len(saved_rows(figure)) > 1
+    picture = Image.open(io.BytesIO(saved(page.locator("#curve-chart"), "png"))).convert("RGBA")
+    assert picture.width == 2580
+    assert picture.getpixel((0, 0)) == (255, 255, 255, 255)
+    assert (0, 0x72, 0xB2, 255) in dict(map(reversed, picture.getcolors(100_000)))  # linear's line
+
+
+def test_tables_save_as_numbers_and_names_never_as_formulas(page):
+    assert page.locator("table").count() == page.locator(".table .save button").count()
+    header, _, middle, _ = saved_rows(table_titled(page, "Table 3. Micro AUC-PR on north"))
+    score = invented_score(1, 0, 200)
+    assert header[4:] == ["cnn", "cnn low", "cnn high"]
+    assert middle[4:] == [f"{value:.3f}" for value in (score, score - 0.02, score + 0.02)]
+    assert saved_rows(page.locator("#rounds"))[1][6:9] == ["+0.012", "-0.008", "+0.032"]
+
+    for block in (
+        table_titled(page, "linear model, tested on north"),
+        page.locator("#budget-chart"),
+    ):
+        names = [row[0] for row in saved_rows(block)]
+        assert {f"'{name}" for name in FORMULAS} | {WEAKEST, *MARKUP} <= set(names)
+    assert saved(page.locator("#methods"), "txt").decode().startswith("Data. We used 1,400")
+
+
+def test_on_a_phone_names_and_numbers_are_in_sight_together(browser, path):
+    with opened(browser, path, viewport=PHONE) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        boxes = page.locator(".chart text").evaluate_all(
+            "all => all.map(text => text.getBoundingClientRect().toJSON())"
+        )
+        assert len(boxes) > 100
+        assert all(box["left"] >= 14 and box["right"] <= 376 for box in boxes)
+        assert min(box["height"] for box in boxes) >= 13
+        for row in page.locator("#budget-chart [role=listitem]").all():
+            name, numbers = (row.locator("text").nth(at).bounding_box() for at in (0, 1))
+            assert name["x"] + name["width"] <= numbers["x"] + 4  # a line may end in a space
+        table = page.locator("#deployed .scroll").first
+        table.evaluate("table => table.scrollTo(1000, 0)")
+        assert table.locator("tbody th").first.bounding_box()["x"] == 16
+        found = Axe().run(page)
+        assert not found.violations_count, found.generate_report()
+
+
+def test_the_page_holds_no_row_numbers_and_forbids_the_network(page):
+    assert "Left out, for lack of text: 2 rows." in page.inner_text("#audit")
     assert "rows 7731" not in page.content()
-
-
-def test_a_target_inside_todays_interval_is_only_probably_reached(browser, tmp_path, setup):
-    write_tables(tmp_path)
-    curves = json.loads((tmp_path / "metrics/forecast.json").read_text())["curves"]
-    curves[0]["target"]["status"] = "reached"
-    forecast = {"curves": curves, "target": curves[0]["score"] - 0.01}
-    with opened(browser, write_page(tmp_path, setup, forecast=forecast)) as page:
-        assert "Probably reached." in page.inner_text("#statements")
-
-
-def test_it_says_when_rules_do_as_well_for_free(browser, tmp_path, setup):
-    with opened(browser, write_page(tmp_path, setup, forecast={"model": "cnn"})) as page:
-        assert "the cnn model has not yet passed this one: rules" in page.inner_text("#caveats")
-        assert page.input_value("#model") == "cnn"
-
-
-@pytest.mark.parametrize("sizes", [["p100"], ["n00020", "n00050", "n00100", "n00200", "p100"]])
-def test_it_shows_what_the_real_stages_write(browser, tmp_path, monkeypatch, setup, sizes):
-    monkeypatch.chdir(tmp_path)
-    truth = invented_truth(400, ("north", "south"), folds=2)
-    write_tables(tmp_path, ("linear",), truth.label_names.tolist(), ("north", "south"), rounds=0)
-    skills = {("linear", size): 4 - 3 / (step + 1) for step, size in enumerate(sizes)}
-    score_study(truth, skills, {"mine": ([True, False, True], truth.labels)})
-    audit = json.loads((tmp_path / "metrics/audit.json").read_text())
-    audit["sources"]["north"] |= {"random_sample": False, "label_origin": "rules"}
-    (tmp_path / "metrics/audit.json").write_text(json.dumps(audit))
-    forecast_stage.main(Study.open())
-    results = Results.load(tmp_path, ["linear"])
-    (tmp_path / "index.html").write_text(render_page(results, setup), encoding="utf-8")
-    with opened(browser, tmp_path / "index.html") as page:
-        assert page.text_content("#recommendation") == results.forecast.recommendation
-        assert "random sample" in page.inner_text("#caveats")
-        assert "come from rules" in page.inner_text("#caveats")
-        for label in ("macro", *results.labels):
-            page.select_option("#label", label)
-            assert page.inner_text("#statements")
-            assert not re.search(r"\b(NaN|nan|undefined|null|None)\b", page.inner_html("main"))
-
-
-def test_the_policy_forbids_the_network(page):
+    assert "no medical device" in page.inner_text("footer")
     policy = page.get_attribute("meta[http-equiv=Content-Security-Policy]", "content")
     assert policy.startswith("default-src 'none';")
     assert not any(word in policy for word in ("unsafe", "http:", "https:", "*"))
 
 
-def test_it_fits_a_phone_and_prints_without_controls(page):
-    page.set_viewport_size({"width": 380, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") == 380
-    page.set_viewport_size({"width": 670, "height": 900})  # A4 between its margins
-    page.emulate_media(media="print")
-    assert page.evaluate("document.documentElement.scrollWidth") == 670
-    assert page.is_hidden("#controls")
-    assert page.is_visible("#pr-chart .chart")
-
-
 def test_the_answer_and_tables_need_no_script(browser, path):
-    with opened(browser, path, java_script_enabled=False) as page:
-        assert page.text_content("#recommendation") == RECOMMENDATION
-        assert page.inner_text("#findings h3:visible") == "The linear model, tested on north"
-
-
-def test_the_smallest_study_draws(browser, tmp_path, setup):
-    shape = {"labels": ("one",), "sizes": {"p100": 19}, "labelers": (), "rounds": 0}
-    with opened(browser, write_page(tmp_path, setup, ("linear",), **shape)) as page:
-        assert "NaN" not in page.inner_html("main")
-        assert "nothing to compare" in page.inner_text("#step-chart")
-        assert page.is_hidden("#rounds")
-        assert page.is_hidden("#model")
+    with opened(browser, path, unfolded=False, java_script_enabled=False) as page:
+        assert page.text_content("#recommendation") == HEADLINE
+        page.click("#findings summary")
+        assert page.inner_text("#findings h3:visible") == "Forecast for the linear model, on north"

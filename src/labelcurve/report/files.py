@@ -6,10 +6,10 @@ from pathlib import Path
 from labelcurve import layout
 from labelcurve.report import curve_figures
 from labelcurve.report.canvas import Sheet, house_style, png
-from labelcurve.report.methods import Setup
 from labelcurve.report.page import render_page
 from labelcurve.report.pr_figures import PrFigures
-from labelcurve.report.results import Results
+from labelcurve.report.results import ModelResults, Results
+from labelcurve.report.study_setup import Setup
 from labelcurve.report.study_tables import all_tables
 from labelcurve.report.table import markdown
 from labelcurve.storage import atomic_file, atomic_folder, write_text
@@ -20,8 +20,12 @@ IN_GIT = {LEARNING_CURVE: "learning-curve.png", POSITIVES: "positives.png"}
 MOST_BYTES_IN_GIT = 195_000
 
 
-def write_report(results: Results, setup: Setup, study: Path, beside_paper: bool) -> None:
+def write_page(results: ModelResults, setup: Setup, study: Path) -> None:
     write_text(study / REPORT / "index.html", render_page(results, setup))
+
+
+def write_report(results: Results, setup: Setup, study: Path, beside_paper: bool) -> None:
+    write_page(results, setup, study)
     write_text(study / REPORT / "tables.md", markdown("Results", all_tables(results, beside_paper)))
     with atomic_folder(study / REPORT / "figures") as folder, house_style():
         for name, sheet in _figures(results, beside_paper):

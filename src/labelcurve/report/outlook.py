@@ -1,10 +1,11 @@
 """The forecast in words and table cells."""
 
-import re
-from dataclasses import astuple
+from collections import defaultdict
+
+import pandas as pd
 
 from labelcurve.corpus.counts import counted, listed
-from labelcurve.forecast.in_words import size_text, target_status
+from labelcurve.forecast.in_words import amount, size_text, target_status
 from labelcurve.forecast.results import Backtest, LabelOutlook, SizeRange, StudyForecast, Target
 from labelcurve.report.formatting import (
     SIGNED,
@@ -14,56 +15,48 @@ from labelcurve.report.formatting import (
     number,
     with_interval,
 )
-from labelcurve.report.readers import limits
-from labelcurve.report.results import Results, where
-from labelcurve.report.rule_fit import rule_warnings
+from labelcurve.report.results import Results
+from labelcurve.report.table import TextTable
+from labelcurve.report.verification import lowest
 from labelcurve.scoring.estimate import AVERAGES
 
-MOST_NAMED = 4
 WIDEST_USEFUL_BACKTEST = 0.2  # a fifth of the scale; almost any score lies within a wider one
 
 
-def caveats(results: Results) -> list[str]:
-    """What a reader must know before acting on the recommendation."""
+def findings_table(results: Results, test_set: str, model: str) -> TextTable:
     forecast = results.forecast
-    sentences = [*forecast.caveats, *filter(None, [limits(results).get("labels")])]
-    unsure = [
-        label_title(curve.label)
-        for curve in forecast.curves_of(forecast.test_set, forecast.model)
-        if curve.label in set(forecast.priority) - set(AVERAGES) and curve.verdict == "cannot tell"
-    ]
-    if unsure:
-        many = f"{len(unsure)} of {len(forecast.priority)} findings"
-        named = listed(unsure) if len(unsure) <= MOST_NAMED else many
-        sentences.append(
-            f"For {named}, this study cannot tell whether doubling the labels would gain "
-            f"{forecast.min_gain:g} or more. The table of findings shows each."
-        )
-    micro = where(results.baselines, label="micro")
-    contests = where(micro, test_set=forecast.test_set, model=forecast.model)
-    if unbeaten := list(contests["baseline"][contests["passes_from_n"].isna()]):
-        sentences.append(
-            f"A rule labeler needs no training labels, and the {forecast.model} model has not "
-            f"yet passed {'this one' if len(unbeaten) == 1 else 'these'}: {listed(unbeaten)}."
-        )
-    return sentences + rule_warnings(results.rules)
+    curves = forecast.curves_of(test_set, model)
+    header = ["Finding", "Verdict", "Positives so far", "Score today", "Gain from doubling"]
+    header += ["Levels off at (reports)"]
+    header += [f"Reports for {forecast.target:g}"] if forecast.target is not None else []
+    rows, reasons = [], defaultdict(list)
+    for curve in curves:
+        cells = [label_title(curve.label), curve.verdict, count(curve.n_positive)]
+        cells += [number(curve.score), *(_promised(curve, forecast) if curve.reliable else [])]
+        cells += [UNDEFINED] * (len(header) - len(cells))
+        rows.append([*cells, _check(curve.backtest) if curve.backtest else UNDEFINED])
+        if not curve.reliable:
+            reasons[curve.reason].append(cells[0])
+    note = f"Ranges are {forecast.interval:.0%} intervals, and counts include today's reports."
+    note += " The check predicts today's score from smaller samples."
+    note += "".join(f" No forecast for {listed(names)}. {why}" for why, names in reasons.items())
+    scores = pd.DataFrame([(c.label, c.score) for c in curves], columns=["label", "score"])
+    marks = {label_title(name): "priority" for name in forecast.priority}
+    marks = marks if len(marks) < len(results.labels) else {}
+    if worst := lowest(scores[scores["label"].isin(results.labels)], "score"):
+        title = label_title(worst)
+        marks[title] = "priority, lowest score" if title in marks else "lowest score"
+    header.append("Check")
+    return TextTable(f"Forecast for the {model} model, on {test_set}", note, header, rows, 2, marks)
 
 
-def audit_warnings(results: Results) -> list[str]:
-    """Row numbers lead back to single reports, so they stay off the page."""
-    return [re.sub(r" \(rows? \d[^)]*\)", "", warning) for warning in results.audit["warnings"]]
-
-
-def gain_lines(curve: LabelOutlook) -> list[str]:
-    assert curve.doubling  # only a reliable forecast shows its figures
-    gain, low, high = (number(figure, SIGNED) for figure in astuple(curve.doubling))
-    return [gain, f"{low} to {high}"]
-
-
-def target_lines(curve: LabelOutlook, forecast: StudyForecast) -> list[str]:
+def _promised(curve: LabelOutlook, forecast: StudyForecast) -> list[str]:
+    assert curve.doubling  # as its forecast is reliable
+    gain = with_interval(curve.doubling.gain, curve.doubling.low, curve.doubling.high, SIGNED)
+    cells = [gain, _size_cell(curve.diminishing_return, curve)]
     if curve.target and curve.target.status != "within reach":
-        return [_status(curve.target, curve, forecast)]
-    return size_lines(curve.target, curve)
+        return [*cells, _status(curve.target, curve, forecast)]
+    return cells if forecast.target is None else [*cells, _size_cell(curve.target, curve)]
 
 
 def _size_and_range(sizes: SizeRange, curve: LabelOutlook) -> tuple[str, str]:
@@ -71,14 +64,14 @@ def _size_and_range(sizes: SizeRange, curve: LabelOutlook) -> tuple[str, str]:
     return size_text(sizes.reports, curve.grid.n[0]), "" if low == high else f"{low} to {high}"
 
 
-def size_lines(sizes: SizeRange | None, curve: LabelOutlook) -> list[str]:
-    """A cell's lines: reports, their range, and the positives among them."""
+def _size_cell(sizes: SizeRange | None, curve: LabelOutlook) -> str:
+    """Reports, and in brackets their range and the positives among them."""
     if sizes is None:
-        return [UNDEFINED]
-    lines = list(filter(None, _size_and_range(sizes, curve)))
+        return UNDEFINED
+    middle, *details = filter(None, _size_and_range(sizes, curve))
     if sizes.positives is not None and curve.label not in AVERAGES:
-        lines.append(counted(sizes.positives, "positive"))
-    return lines
+        details.append(counted(sizes.positives, "positive"))
+    return f"{middle} ({'; '.join(details)})" if details else middle
 
 
 def _in_words(sizes: SizeRange, curve: LabelOutlook) -> str:
@@ -91,20 +84,24 @@ def _status(target: Target, curve: LabelOutlook, forecast: StudyForecast) -> str
     return target_status(target, certain=curve.grid.low[0] >= (forecast.target or 0))
 
 
-def backtest_verdict(backtest: Backtest) -> str:
-    off = f"That is {number(backtest.error)} off"
+def _check(backtest: Backtest) -> str:
     if not backtest.passed:
-        return f"{off} and outside the interval, so the check fails."
-    if backtest.high - backtest.low > WIDEST_USEFUL_BACKTEST:
-        return f"{off}. An interval this wide is uninformative, so it confirms nothing."
-    return f"{off}, so the check passes."
+        return "fails"
+    return "uninformative" if backtest.high - backtest.low > WIDEST_USEFUL_BACKTEST else "passes"
 
 
-def statements(
-    curve: LabelOutlook, forecast: StudyForecast, priced: bool = True
-) -> list[tuple[str, str]]:
+def backtest_verdict(backtest: Backtest) -> str:
+    endings = {
+        "fails": " and outside the interval, so the check fails.",
+        "uninformative": ". An interval this wide is uninformative, so it confirms nothing.",
+        "passes": ", so the check passes.",
+    }
+    return f"That is {number(backtest.error)} off{endings[_check(backtest)]}"
+
+
+def statements(curve: LabelOutlook, results: Results) -> list[tuple[str, str]]:
     """Headed sentences that say what one curve's forecast means."""
-    said = _promises(curve, forecast, priced) if curve.reliable else {"Cannot tell": curve.reason}
+    said = _promises(curve, results) if curve.reliable else {"Cannot tell": curve.reason}
     if backtest := curve.backtest:
         said["Check of the forecast"] = (
             f"From samples of up to {count(backtest.from_n)} reports it predicted "
@@ -121,32 +118,30 @@ def statements(
     return list(said.items())
 
 
-def _promises(curve: LabelOutlook, forecast: StudyForecast, priced: bool) -> dict[str, str]:
-    said = {}
+def _promises(curve: LabelOutlook, results: Results) -> dict[str, str]:
+    said, forecast = {}, results.forecast
     if doubling := curve.doubling:
-        more, cost = curve.n_labelled, forecast.cost
+        more = f"{count(curve.n_today or curve.n_labelled)} more reports"
+        more += " labelled by the program" * results.machine_curve
         gain = with_interval(doubling.gain, doubling.low, doubling.high, SIGNED)
-        hours, money = count(more * cost.minutes_per_report / 60), count(more * cost.per_report)
-        price = f"take {hours} hours, cost {money} and" if priced else "labelled by the program"
-        said["Doubling the labels"] = (
-            f"{count(more)} more reports {price} should change the score by {gain}."
-        )
+        said["Doubling the labels"] = f"{more} should change the score by {gain}."
     if levels_off := curve.diminishing_return:
         said["Diminishing return"] = (
             f"A doubling gains less than {forecast.min_gain:g} from {_in_words(levels_off, curve)}."
         )
     if curve.target:
-        said[f"Target of {forecast.target:g}"] = _target_sentence(curve.target, curve, forecast)
+        said[f"Target of {forecast.target:g}"] = _target_sentence(curve.target, curve, results)
     return said
 
 
-def _target_sentence(target: Target, curve: LabelOutlook, forecast: StudyForecast) -> str:
-    sentence = f"{_status(target, curve, forecast).capitalize()}."
+def _target_sentence(target: Target, curve: LabelOutlook, results: Results) -> str:
+    sentence = f"{_status(target, curve, results.forecast).capitalize()}."
     if target.status == "within reach":
-        price = f": {count(target.hours)} more hours, costing {count(target.money)}"
-        sentence = (
-            f"It takes {_in_words(target, curve)} in all{price * (target.hours is not None)}."
-        )
+        sentence = f"It takes {_in_words(target, curve)} in all"
+        if target.money is not None:
+            money = amount(target.money, results.advice.price.currency if results.advice else "")
+            sentence += f": {count(target.hours)} more hours, costing {money}"
+        sentence += "."
     if target.chance is not None and target.status != "reached":
         sentence += f" The chance of reaching it within the budget is {target.chance:.0%}."
     return sentence

@@ -1,13 +1,10 @@
 """The words of a study that began with no labels, and so has no learning curve."""
 
 from labelcurve.corpus.audit import FEW_POSITIVES
-from labelcurve.corpus.counts import counted, listed
-from labelcurve.corpus.findings import Findings
-from labelcurve.report.formatting import count, label_title, with_interval
-from labelcurve.report.readers import labelling_methods
+from labelcurve.corpus.counts import listed
+from labelcurve.report.formatting import label_title, with_interval
 from labelcurve.report.results import ModelResults, rows_of, where
-from labelcurve.report.table import TextTable
-from labelcurve.report.verification import Verified, methods_text
+from labelcurve.report.verification import Verified
 
 MOST_NAMED = 4
 FEWEST_LABELS = 100
@@ -68,40 +65,8 @@ def unknowns(results: ModelResults) -> list[str]:
     return said
 
 
-def labels_table(results: ModelResults) -> TextTable:
-    audit = results.audit
-    return TextTable(
-        f"Positive examples among the {counted(audit['added_reports'], 'report')} that train",
-        f"They come from a pool of {count(audit['pool_reports'])}. Most were picked, so these "
-        "counts say nothing of prevalence.",
-        ["Finding", "Positive"],
-        [[label_title(label), count(found)] for label, found in audit["added_positives"].items()],
-    )
-
-
-def methods(results: ModelResults, model: str, findings: Findings) -> list[tuple[str, str]]:
-    tested = sum(source["test"] for source in results.audit["sources"].values())
-    data = (
-        f"The study began with {counted(results.audit['pool_reports'], 'unlabelled report')}. The "
-        f"{model} model was trained on {counted(results.audit['added_reports'], 'report')}, "
-        "labelled in batches that were drawn at random or picked by model uncertainty and for "
-        "variety. Only randomly drawn reports set its calibration and thresholds."
-    )
-    if tested:
-        data += f" It was tested on {counted(tested, 'report')} of other patients, drawn at random."
-    return [
-        ("Data and model", data),
-        ("Labels and readers", labelling_methods(results, findings)),
-        *([("Verification", methods_text(results.verified))] if results.verified else []),
-    ]
-
-
 def _of_todays_model(results: ModelResults) -> list[Verified]:
-    return [
-        sample
-        for sample in results.verified
-        if (row := sample.whole.iloc[0]).labeler.endswith(" model") and not row.model_changed
-    ]
+    return [sample for sample in results.verified if sample.of_todays_model]
 
 
 def _scarce(results: ModelResults) -> str:

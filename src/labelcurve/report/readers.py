@@ -19,6 +19,10 @@ LIMITS = {
     "cannot tell": "For {}, the reports read twice are too few to tell whether the labels or the "
     "model are the limit.",
 }
+COLLECTION_LABELS = {
+    "openi": "The labels of OpenI were its manual MeSH codes, mapped to the findings.",
+    "padchest": "The labels of PadChest were those that its physicians assigned by hand.",
+}
 
 
 def read_twice(results: ModelResults) -> pd.DataFrame:
@@ -58,7 +62,12 @@ def agreement_table(results: ModelResults) -> TextTable:
 
 def labelling_methods(results: ModelResults, findings: Findings) -> str:
     origins = {name: each["label_origin"] for name, each in results.audit["sources"].items()}
-    sentences = []
+    formats = (
+        s["format"] for s in results.audit["sources"].values() if s["label_origin"] != "rules"
+    )
+    sentences = [
+        COLLECTION_LABELS[each] for each in dict.fromkeys(formats) if each in COLLECTION_LABELS
+    ]
     if ruled := [name for name, origin in origins.items() if origin == "rules"]:
         use = "trained at every size, and were neither counted as labelled nor used to validate"
         sentences.append(
@@ -77,7 +86,7 @@ def _definitions(findings: Findings) -> str:
         _definition(n, each) for n, each in findings.items() if each.description or each.choices
     ]
     if not defined:
-        return "The study records no written definition of its findings."
+        return f"The findings were {listed(map(label_title, findings))}."
     missing = sum(not finding.description for finding in findings.values())
     rest = f" No description is recorded for {counted(missing, 'finding')}." if missing else ""
     return f"The findings were defined as follows. {'; '.join(defined)}.{rest}"
@@ -102,8 +111,9 @@ def _readers(table: pd.DataFrame) -> list[str]:
         return [*sentences, "Agreement between readers was not measured."]
     return [
         *sentences,
-        f"An adjudication decided a label ({counted(int(table['adjudicated'].sum()), 'case')}), or "
-        "else the majority of readers; a tie was left unlabelled, and an unsure answer did not "
-        "vote. Before adjudication, the readers' kappa, with its 95% interval from a Bayesian "
-        f"bootstrap of the reports, was {'; '.join(agreed)}.",
+        "Disagreements were settled by adjudication "
+        f"({counted(int(table['adjudicated'].sum()), 'case')}) or else by the majority; a tie was "
+        "left unlabelled, and an unsure answer did not count. Before adjudication, the readers' "
+        "kappa, with its 95% interval from a Bayesian bootstrap of the reports, was "
+        f"{'; '.join(agreed)}.",
     ]

@@ -1,5 +1,6 @@
 """The tables that the report is drawn from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,8 @@ from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.forecast.origins import counts_machine_labels
 from labelcurve.forecast.results import StudyForecast
-from labelcurve.report.verification import Verified, read_verification
+from labelcurve.forecast.step import NEXT_STEP, NextStep
+from labelcurve.report.verification import Verified, lowest, read_verification
 from labelcurve.scoring.precision import Numbers
 from labelcurve.storage import read_json, reading_stage_output
 
@@ -53,6 +55,7 @@ class ModelResults:
     final: pd.DataFrame
     agreement: pd.DataFrame | None  # an older dvc.yaml has no stage for it
     verified: Sequence[Verified]
+    advice: NextStep | None  # nor for this
 
     @staticmethod
     def read(study: Path) -> "ModelResults":
@@ -64,6 +67,7 @@ class ModelResults:
             final=read_results_table(metrics / "final.csv"),
             agreement=read_results_table(agreement, "label") if agreement.exists() else None,
             verified=read_verification(metrics / "verification.csv"),
+            advice=NextStep.load(study / NEXT_STEP) if (study / NEXT_STEP).exists() else None,
         )
 
     @property
@@ -78,6 +82,35 @@ class ModelResults:
     def later_rounds(self) -> pd.DataFrame:
         """Round 0 is the curve's own last point."""
         return self.rounds[self.rounds["round"] > 0]
+
+    @property
+    def test_sets(self) -> list[str]:
+        return [name for name, source in self.audit["sources"].items() if source["test"]]
+
+    @property
+    def main_test_set(self) -> str:
+        return next(iter(self.test_sets), "")
+
+    @property
+    def scored_on(self) -> list[str]:
+        """The names of the reports that a learning curve can be scored on; the advice's first."""
+        verified = self.advice is not None and self.advice.evidence == "verification"
+        return ["verification reads"] * verified + self.test_sets
+
+    @property
+    def test_only(self) -> int:
+        """The reports that never train. Under cross-validation, most train in the other folds."""
+        return sum(each["reports"] - each["training"] for each in self.audit["sources"].values())
+
+    @property
+    def warnings(self) -> list[str]:
+        """The audit's, without the row numbers, which lead back to single reports."""
+        return [re.sub(r" \(rows? \d[^)]*\)", "", each) for each in self.audit["warnings"]]
+
+    def weakest(self, test_set: str) -> str | None:
+        """The finding with the deployed model's lowest F1."""
+        final = where(self.final, test_set=test_set)
+        return lowest(final[final["label"].isin(self.labels)], "f1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,15 +149,14 @@ class Results(ModelResults):
         return [name for name in self.audit["sources"] if name in tested]
 
     @property
+    def main_test_set(self) -> str:
+        return self.forecast.test_set
+
+    @property
     def sizes(self) -> dict[str, int]:
         """The labelled reports of each size, from the smallest."""
         counts = self.scores.groupby("size")["n_labelled"].mean().sort_values(kind="stable")
         return {str(size): round(count) for size, count in counts.items()}
-
-    @property
-    def test_only(self) -> int:
-        """The reports that never train. Under cross-validation, most train in the other folds."""
-        return sum(each["reports"] - each["training"] for each in self.audit["sources"].values())
 
     @property
     def labelers(self) -> list[str]:

@@ -17,7 +17,7 @@ from labelcurve.report.formatting import (
 from labelcurve.report.paper import PAPER_CAVEAT, paper_curves, paper_test_set
 from labelcurve.report.readers import agreement_table
 from labelcurve.report.results import ModelResults, Results, rows_of, where
-from labelcurve.report.table import TextTable
+from labelcurve.report.table import WEAKEST, TextTable
 from labelcurve.scoring.estimate import AVERAGES
 
 
@@ -33,24 +33,33 @@ def all_tables(results: Results, beside_paper: bool) -> list[TextTable]:
     return [*tables, agreement_table(results), *verified]
 
 
-def sources(results: Results) -> TextTable:
-    rows = [
-        [
-            name,
-            "rules" if source["label_origin"] == "rules" else "people",
-            "yes" if source["random_sample"] else "no",
-            *(count(source[key]) for key in ("patients", "reports", "training", "test")),
-        ]
-        for name, source in results.audit["sources"].items()
-    ]
+def sources(results: ModelResults) -> TextTable:
+    folds = results.audit["folds"]
+    rows = []
+    for name, source in results.audit["sources"].items():
+        taking_turns = max(0, source["training"] + source["test"] - source["reports"])
+        training = source["training"] - taking_turns / folds
+        rows.append(
+            [
+                name,
+                "rules" if source["label_origin"] == "rules" else "people",
+                "yes" if source["random_sample"] else "no",
+                *map(count, (source["patients"], source["reports"], training, source["test"])),
+            ]
+        )
     header = ["Source", "Labelled by", "Random sample", "Patients", "Reports"]
-    note = "Each sample sets its own validation reports aside."
-    if (folds := results.audit["folds"]) > 1:
-        note += f" With {folds} folds, a report tests in one fold and trains in the others."
+    sides, note = ["Training and validation", "Test"], ""
+    if folds > 1:
+        sides = ["Training in each fold", "Tested over all folds"]
+        note = (
+            f"Under cross-validation the reports are divided into {folds} folds. Each fold in turn "
+            "is tested by models that trained on the others, so one report counts in both of the "
+            "last two columns, but no model is tested on a report that it trained on. The training "
+            "count is a mean over the folds."
+        )
         if results.test_only:
             note += f" Kept for testing alone: {counted(results.test_only, 'report')}."
-    header += ["Training and validation", "Test"]
-    return TextTable("Table 1. Reports by source and split", note, header, rows, 3)
+    return TextTable("Table 1. Reports by source and split", note, header + sides, rows, 3)
 
 
 def positives(results: Results) -> TextTable:
@@ -63,11 +72,25 @@ def positives(results: Results) -> TextTable:
         blank = sum(source["unlabelled_cells"].get(label, 0) for source in sources.values())
         rows.append([label_title(label), *map(count, [training, *tested, blank])])
     tests = [f"Test ({name})" for name in results.test_sets]
+    note = "Where nobody labelled a finding, the report neither trains nor tests it."
+    if results.audit["folds"] > 1:
+        note += " Counts are over all folds, so a report that both trains and tests counts twice."
     return TextTable(
         "Table 2. Positive reports by finding",
-        "Where nobody labelled a finding, the report neither trains nor tests it.",
+        note,
         ["Finding", "Training and validation", *tests, "Not labelled"],
         rows,
+    )
+
+
+def added_positives(results: ModelResults) -> TextTable:
+    added = results.audit["added_reports"]
+    found = results.audit["added_positives"] if added else {}
+    return TextTable(
+        f"Positive examples among the {counted(added, 'report')} of labelling rounds",
+        "Picked reports are no random sample, so their counts say nothing of prevalence.",
+        ["Finding", "Positive"],
+        [[label_title(label), count(positives)] for label, positives in found.items()],
     )
 
 
@@ -170,7 +193,7 @@ def hedging(results: Results, test_set: str) -> TextTable:
     )
 
 
-def rounds(results: ModelResults, test_set: str, start: str = "the end of the curve") -> TextTable:
+def rounds(results: ModelResults, test_set: str) -> TextTable:
     rows = [
         [
             row.model,
@@ -182,7 +205,7 @@ def rounds(results: ModelResults, test_set: str, start: str = "the end of the cu
     ]
     return TextTable(
         f"Labelling rounds: micro AUC-PR on {test_set}",
-        f"Gains are over {start}, on the same test reports, with 95% intervals.",
+        "Gains are over the end of the curve, on the same test reports, with 95% intervals.",
         ["Model", "Round", "Labelled reports", "Of them picked", "Score", "Paired gain"],
         rows,
     )
@@ -190,32 +213,36 @@ def rounds(results: ModelResults, test_set: str, start: str = "the end of the cu
 
 def deployed(results: ModelResults, test_set: str) -> TextTable:
     final = where(results.final, test_set=test_set)
-    weak = set(where(final, supported="False")["label"]) - set(AVERAGES)
+    unsupported = set(where(final, supported="False")["label"]) - set(AVERAGES)
+    titles = {name: label_title(name) + " †" * (name in unsupported) for name in final["label"]}
     rows = [
         [
-            label_title(row.label) + (" †" if row.label in weak else ""),
-            number(row.threshold, ".2f"),
-            _rate(row.precision, row.precision_low, row.precision_high, row.tp, row.fp),
+            titles[row.label],
             _rate(row.recall, row.recall_low, row.recall_high, row.tp, row.fn),
+            _rate(row.precision, row.precision_low, row.precision_high, row.tp, row.fp),
             _rate(row.specificity, row.specificity_low, row.specificity_high, row.tn, row.fp),
             number(row.f1, ".2f"),
+            number(row.threshold, ".2f"),
             *map(number, (row.calibration_error, row.brier)),
         ]
         for row in rows_of(final)
     ]
-    note = "In brackets are 95% intervals and counts. Specificity is the share of reports without "
-    note += "the finding that are not flagged. "
-    note += "Calibration error is how far the stated probabilities lie from what happens; "
-    note += "the Brier score is their mean squared error. For both, 0 is best."
-    rates = ["Precision", "Recall", "Specificity"]
-    if weak:
+    note = (
+        "In brackets are 95% intervals and counts. Specificity is the share of reports without "
+        "the finding that are not flagged. F1 combines recall and precision, and the weakest "
+        "finding has the lowest. Calibration error is how far the stated probabilities lie from "
+        "what happens; the Brier score is their mean squared error. For both, 0 is best."
+    )
+    if unsupported:
         note += " † Too few positives labelled by people to trust this threshold, or its stated "
         note += "goal was missed."
+    rates, weakest = ["Recall", "Precision", "Specificity"], results.weakest(test_set)
     return TextTable(
         f"The {' and '.join(final['model'].unique())} model, tested on {test_set}",
         note,
-        ["Finding", "Threshold", *rates, "F1", "Calibration error", "Brier score"],
+        ["Finding", *rates, "F1", "Threshold", "Calibration error", "Brier score"],
         rows,
+        marks={titles[weakest]: WEAKEST} if weakest else {},
     )
 
 

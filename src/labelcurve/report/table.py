@@ -1,8 +1,10 @@
 """A table of finished text, which Markdown and the page both show."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+WEAKEST = "weakest"
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,7 @@ class TextTable:
     header: list[str]
     rows: list[list[str]]
     name_columns: int = 1  # these lead and align left; numbers follow and align right
+    marks: Mapping[str, str] = field(default_factory=dict)  # a tag for a row, by its first cell
 
 
 def markdown(title: str, tables: Iterable[TextTable]) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.report.formatting import count, label_title, number, with_interval
-from labelcurve.report.table import TextTable
+from labelcurve.report.table import WEAKEST, TextTable
 from labelcurve.storage import reading_stage_output
 from labelcurve.verification.groups import SMALLEST_GROUP, WHOLE
 
@@ -51,6 +51,12 @@ def samples_of(table: pd.DataFrame) -> list["Verified"]:
     return [Verified(rows) for _, rows in table.groupby(["sample", "labeler_id"], sort=False)]
 
 
+def lowest(rows: pd.DataFrame, column: str) -> str | None:
+    """The label of the row with the lowest value, unless all the values are equal."""
+    known = rows.dropna(subset=column).sort_values(column, kind="stable")
+    return str(known["label"].iloc[0]) if known[column].nunique() > 1 else None
+
+
 @dataclass(frozen=True, eq=False)
 class Verified:
     """One sample's rows of metrics/verification.csv."""
@@ -68,6 +74,16 @@ class Verified:
     @property
     def number(self) -> int:
         return int(self.rows["sample"].iloc[0])
+
+    @property
+    def of_todays_model(self) -> bool:
+        first = self.whole.iloc[0]
+        return first.labeler.endswith(" model") and not first.model_changed
+
+    @property
+    def weakest(self) -> str | None:
+        """The finding with the lowest F1."""
+        return lowest(self.whole[self.whole["measure"] == "f1"], "estimate")
 
     @property
     def title(self) -> str:
@@ -107,7 +123,10 @@ class Verified:
 
     def tables(self) -> list[TextTable]:
         tables = [
-            self._estimates("Prevalence and accuracy", self.whole, SCOPE),
+            replace(
+                self._estimates("Prevalence and accuracy", self.whole, SCOPE),
+                marks={label_title(self.weakest): WEAKEST} if self.weakest else {},
+            ),
             self._counts(),
             self._worst_cases(),
         ]

@@ -164,6 +164,7 @@ def audit_of(current: Current, pool: Corpus) -> dict[str, Any]:
     corpus, split = current.dataset.corpus, current.dataset.split
     described = {
         name: read.source.model_dump(include={"format", "random_sample", "label_origin"})
+        | {"given_split": read.source.test == "given"}
         | source_counts(corpus, split, name)
         for name, read in current.sources.items()
     }
@@ -185,6 +186,8 @@ def audit_of(current: Current, pool: Corpus) -> dict[str, Any]:
         "machine_curve": bool(machine_labelled(corpus)[counted].any()),
         "pool_reports": len(pool),
         "added_reports": len(added),
+        "added_picked": int((~added.chosen_at_random).sum()),
+        "test_batch_reports": len(current.labels.of_batches("test")),
         "added_positives": dict(zip(added.label_names, added.labels.sum(0).tolist(), strict=True)),
         "warnings": warnings + current.labels.warnings + audit(corpus, split),
     }

@@ -1,4 +1,4 @@
-// Redraws every section for the chosen finding, model and test set.
+// Redraws every section for the chosen finding, model and test set, and folds and unfolds them.
 
 function drawAll() {
   const choice = chosen();
@@ -6,24 +6,72 @@ function drawAll() {
     const { testSet, model = choice.model, label = choice.label } = part.dataset;
     part.hidden = testSet !== choice.test_set || model !== choice.model || label !== choice.label;
   }
-  show("curve-scope", describe(choice));
-  const [forecast] = where(data.forecasts, choice);
-  drawCurves(choice, forecast);
-  show(
-    "statements",
-    ...forecast.statements.flatMap(([head, text]) => [html("dt", {}, head), html("dd", {}, text)]),
-  );
-  drawRounds(choice);
-  drawBudget();
-  drawPrecisionRecall(choice);
-  drawDifferences(choice);
+  const drawings = {
+    "budget-chart": drawBudget,
+    "curve-chart": drawCurves,
+    rounds: drawRounds,
+    "positives-chart": drawPositives,
+    "pr-chart": drawPrecisionRecall,
+    "step-chart": drawDifferences,
+  };
+  for (const [id, draw] of Object.entries(drawings)) if (byId(id)) draw(choice);
+  data.verified.forEach(drawGroups);
 }
 
-show("size", ...data.sizes.map(({ name, title }) => html("option", { value: name }, title)));
-byId("size").value = data.sizes.at(-1).name;
+function connectFolding() {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const sections = all("section > details");
+  const reveal = (hash) =>
+    byId(hash.slice(1))?.querySelector(":scope > details")?.setAttribute("open", "");
+  for (const link of all("nav a")) link.addEventListener("click", () => reveal(link.hash));
+  addEventListener("hashchange", () => reveal(location.hash));
+  reveal(location.hash);
+
+  const [button, allOpen] = [byId("unfold"), () => sections.every((each) => each.open)];
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    const open = !allOpen();
+    for (const each of sections) each.open = open;
+  });
+  for (const each of sections) {
+    each.addEventListener("toggle", () => {
+      button.textContent = `${allOpen() ? "Close" : "Open"} all sections`;
+    });
+  }
+
+  let folded = [];
+  addEventListener("beforeprint", () => {
+    folded = all("details:not([open])");
+    for (const each of folded) each.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const each of folded) each.open = false;
+  });
+}
+
+function offerMethods() {
+  const text = [...byId("methods-text").children].map((each) => each.textContent).join("\n\n");
+  const txt = () => new Blob([text, "\n"], { type: "text/plain" });
+  byId("methods-text").after(saveButtons("Methods", { txt }));
+}
+
+if (byId("size")) {
+  show("size", ...data.sizes.map(({ name, title }) => html("option", { value: name }, title)));
+  byId("size").value = data.sizes.at(-1).name;
+}
 for (const select of document.querySelectorAll("select"))
   select.addEventListener("change", drawAll);
 for (const form of document.forms)
   form.addEventListener("submit", (event) => event.preventDefault());
-connectBudget();
+document.querySelectorAll(".table").forEach(offerTable);
+offerMethods();
+connectFolding();
+if (byId("budget")) connectBudget();
 drawAll();
+
+let drawnWidth = document.querySelector("main").clientWidth;
+new ResizeObserver(([{ target }]) => {
+  if (target.clientWidth === drawnWidth) return;
+  drawnWidth = target.clientWidth;
+  requestAnimationFrame(drawAll);
+}).observe(document.querySelector("main"));

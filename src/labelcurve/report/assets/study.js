@@ -23,6 +23,7 @@ const labelTitle = (name) => where(data.labels, { name })[0].title;
 const describe = ({ test_set, model, label }) =>
   `${labelTitle(label)}: the ${model} model, tested on ${test_set}`;
 
+const whole = (value) => Math.round(value).toLocaleString("en-US");
 const score = (value) => value.toFixed(3);
 const signed = (value) => (value <= -0.0005 ? "−" : "+") + score(Math.abs(value));
 
@@ -33,13 +34,21 @@ function withInterval(value, low, high, text = score) {
     : `${text(value)} (${text(low)} to ${text(high)})`;
 }
 
-// Interpolates in log n, and gives null outside the forecast's own range.
-function forecastAt(forecast, n) {
-  const { grid } = forecast;
-  if (!forecast.reliable || !(n >= grid.n[0] && n <= grid.n.at(-1))) return null;
-  const above = grid.n.findIndex((count) => count >= n);
-  const below = Math.max(above - 1, 0);
-  const share = above && Math.log(n / grid.n[below]) / Math.log(grid.n[above] / grid.n[below]);
-  const between = (values) => values[below] + share * (values[above] - values[below]);
-  return { value: between(grid.score), low: between(grid.low), high: between(grid.high) };
+const beyondNoise = (low, high) => low > 0 || high < 0;
+
+// Which side of zero a bound is on decides the verdict, so it must show.
+const finelySigned = (value) =>
+  value && Math.abs(value) < 0.0005
+    ? (value < 0 ? "−" : "+") + Math.abs(value).toFixed(4)
+    : signed(value);
+
+function noiseVerdict(low, high) {
+  if (!beyondNoise(low, high)) return "within noise";
+  return `${low > 0 ? "higher" : "lower"}, beyond noise`;
 }
+
+// The named fields of `records`, under a row of those names.
+const columnsOf = (records, ...names) => [
+  names,
+  ...records.map((row) => names.map((name) => row[name])),
+];

@@ -1,0 +1,150 @@
+"""The page's first screen: how good the deployed model is, and what to be wary of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from labelcurve.corpus.audit import FEW_POSITIVES
+from labelcurve.corpus.counts import counted, listed
+from labelcurve.report.formatting import count, label_title
+from labelcurve.report.overview import next_step, unknowns
+from labelcurve.report.readers import limits
+from labelcurve.report.results import ModelResults, Results, rows_of, where
+from labelcurve.report.rule_fit import rule_warnings
+from labelcurve.report.study_setup import Setup
+from labelcurve.report.verification import Verified
+
+MOST_NAMED = 3
+ALWAYS_TRUE = (
+    "These figures take the labels as right, and hold for reports like those tested. Another "
+    "hospital or year may give lower ones."
+)
+
+
+@dataclass(frozen=True)
+class Rate:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{_percent(self.value)}% ({_percent(self.low)} to {_percent(self.high)})"
+
+
+def _percent(share: float) -> str:
+    """Only a flawless result reads as 100."""
+    return "99" if 0.99 < share < 1 else f"{100 * share:.0f}"
+
+
+def headline(results: ModelResults) -> str:
+    if results.advice:
+        return results.advice.headline
+    if isinstance(results, Results):
+        return results.forecast.recommendation
+    return next_step(results)
+
+
+def accuracy(results: ModelResults) -> list[str]:
+    """A sentence on the whole and one on the weakest finding, from the best evidence there is."""
+    for sample in reversed(results.verified):
+        if sample.of_todays_model and (said := _verified(sample)):
+            return said
+    final = where(results.final, test_set=results.main_test_set)
+    micro = where(final, label="micro").dropna(subset="recall")
+    if not len(micro):
+        return ["The model's accuracy has not been measured yet."]
+    row = micro.iloc[0]
+    tested = counted(results.audit["sources"][row.test_set]["test"], "report")
+    where_tested = (
+        f"In cross-validation on {tested}" if results.audit["folds"] > 1 else f"Tested on {tested}"
+    )
+    if len(results.test_sets) > 1:
+        where_tested += f" of {row.test_set}"
+    said = [f"{where_tested}, the {row.model} model {_rates(*_tested(row), 'findings')}."]
+    for _, weak in where(final, label=results.weakest(row.test_set)).iterrows():
+        rates = _rates(*_tested(weak), counted(int(weak.tp + weak.fn), "case"))
+        said.append(f"It is weakest on {label_title(weak.label)}: it {rates}.")
+    return said
+
+
+def _tested(row: pd.Series) -> tuple[Rate, Rate]:
+    recall, precision = (
+        Rate(row[rate], row[f"{rate}_low"], row[f"{rate}_high"]) for rate in ("recall", "precision")
+    )
+    return recall, precision
+
+
+def _rates(recall: Rate, precision: Rate, cases: str) -> str:
+    found = f"finds {recall} of the {cases}"
+    return found if pd.isna(precision.value) else f"{found}, and {precision} of its flags are right"
+
+
+def _verified(sample: Verified) -> list[str]:
+    known = sample.whole.dropna(subset="estimate")
+    recalls = where(known, measure="sensitivity")
+    if not len(recalls):
+        return []
+    first = recalls.iloc[0]
+    span = " to ".join(
+        dict.fromkeys(f"{_percent(at)}%" for at in recalls["estimate"].agg(["min", "max"]))
+    )
+    label = sample.weakest or first.label
+    own = {row.measure: row for row in rows_of(where(sample.whole, label=label))}
+    recall, precision = (
+        Rate(own[rate].estimate, own[rate].low, own[rate].high)
+        for rate in ("sensitivity", "precision")
+    )
+    checked = (
+        f"Verified on the archive by up to {count(sample.whole['n_read'].max())} reads a finding, "
+        f"the {first.labeler}"
+    )
+    if len(recalls) == 1:
+        return [f"{checked} {_rates(recall, precision, f'cases of {label_title(label)}')}."]
+    return [
+        f"{checked} finds {span} of the cases, depending on the finding.",
+        f"It is weakest on {label_title(label)}: it {_rates(recall, precision, 'cases')}.",
+    ]
+
+
+def caveats(results: ModelResults, setup: Setup) -> list[str]:
+    """What a reader must know before acting, the most important first. There is always one."""
+    return [*dict.fromkeys(_caveats(results, setup)), ALWAYS_TRUE]
+
+
+def _caveats(results: ModelResults, setup: Setup) -> Iterator[str]:
+    """Faults in the evidence come before limits of the model, and those before alternatives."""
+    curve = results if isinstance(results, Results) else None
+    if results.advice:
+        yield from results.advice.caveats
+    else:
+        yield from curve.forecast.caveats if curve else unknowns(results)
+    yield from filter(None, [limits(results).get("labels")])
+    if results.test_sets:
+        source = results.audit["sources"][results.main_test_set]
+        if source["format"] == "openi" and setup.starts_from_built_in_rules(setup.deployed):
+            yield (
+                f"The {setup.deployed} model starts from rules that were tuned on OpenI, and was "
+                "tested on OpenI. Expect lower accuracy on another hospital's reports."
+            )
+        positives = source["positives"].items()
+        if rare := [label_title(name) for name, each in positives if each["test"] < FEW_POSITIVES]:
+            named = listed(rare) if len(rare) <= MOST_NAMED else f"{len(rare)} findings"
+            yield (
+                f"The test set has fewer than {FEW_POSITIVES} cases of {named}, too few to "
+                "measure accuracy well."
+            )
+    if curve:
+        yield from _unbeaten(curve)
+        yield from rule_warnings(curve.rules)
+
+
+def _unbeaten(results: Results) -> Iterator[str]:
+    forecast = results.forecast
+    micro = where(results.baselines, label="micro")
+    contests = where(micro, test_set=forecast.test_set, model=forecast.model)
+    if unbeaten := list(contests["baseline"][contests["passes_from_n"].isna()]):
+        yield (
+            f"A rule labeler needs no training labels, and the {forecast.model} model has not "
+            f"yet passed {'this one' if len(unbeaten) == 1 else 'these'}: {listed(unbeaten)}."
+        )

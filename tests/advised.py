@@ -1,0 +1,76 @@
+"""Invented advice and verification tables, to add to a study of `reported.write_tables`."""
+
+import json
+from dataclasses import replace
+from itertools import product
+
+import pandas as pd
+from reported import NO_POSITIVES
+
+from labelcurve.forecast.step import NEXT_STEP, GainCurve, NextStep, Option, Point, Price
+from labelcurve.report.verification import TITLES
+
+HEADLINE = "Label 500 more reports: 17 hours, $1,667. They should find 2 more cases in each 1,000."
+TRAIN = Option(
+    *("train", 500, 16.7, 1667, "It should gain 0.012.", "labelcurve next -n 500"),
+    "It removes the most errors an hour.",
+)
+TEST = Option(
+    *("test", 301, 10, 1004, "It narrows the intervals.", "labelcurve next --for test -n 301"),
+    "The test set is large enough.",
+)
+
+
+def write_advice(study, **changes):
+    """A doubling gains what `write_tables` forecasts."""
+    audit = json.loads((study / "metrics/audit.json").read_text(encoding="utf-8"))
+    rising = GainCurve(
+        label="",
+        measured=[Point(n, at, at - 0.02, at + 0.02) for n, at in ((0, 0.6), (1000, 0.917))],
+        reason="",
+        gain=[0, 0.012, 0.02, 0.05],
+        low=[0, -0.002, 0.011, 0.02],
+        high=[0, 0.02, 0.03, 0.07],
+        missed=[13, 11, 10, 6],
+        wrongly_flagged=[9, 8, 7.5, 5],
+    )
+    unknown = GainCurve(NO_POSITIVES, [], "There are no positives.", [], [], [], [], [])
+    labels = [*audit["labels"], "micro", "macro"]
+    advice = NextStep(
+        format_version=1,
+        **{"headline": HEADLINE, "step": TRAIN, "alternatives": [TEST], "caveats": []},
+        **{"model": "linear", "labels_today": 1000, "evidence": "test", "priority": labels[:-2]},
+        **{"test_set": next(iter(audit["sources"]), ""), "finding": labels[0], "goal": None},
+        **{"budget": None, "price": Price(2, 0, 100, "$"), "more_reports": [0, 500, 1000, 9000]},
+        gains=[unknown if name == NO_POSITIVES else replace(rising, label=name) for name in labels],
+    )
+    replace(advice, **changes).save(study / NEXT_STEP)
+
+
+def write_verification(study, labels, groups=("2019", "2020")):
+    """The last label is the weakest, and the last group is worse than the rest."""
+    rows = []
+    for group, (at, label), measure in product(("all", *groups), enumerate(labels), TITLES):
+        worse = group == groups[-1]
+        estimate = 0.9 - 0.1 * at - 0.3 * worse
+        rows.append(
+            {"group": group, "label": label, "measure": measure, "estimate": estimate}
+            | {"low": estimate - 0.05, "high": estimate + 0.04, "clearly_worse": worse}
+            | {"n_read": 300, "n_reports": 5000, "flagged_share": 0.1, "n_drawn": 300}
+            | {"read_tp": 90, "read_fp": 10, "read_fn": 5, "read_tn": 195, "n_draws": 1}
+            | dict.fromkeys(("n_unsure", "n_skipped", "n_trained"), 0)
+            | {"worst_case_low": 0, "worst_case_high": 1, "sample": 3, "model_changed": False}
+            | {"labeler": "linear model", "labeler_id": "0a1b2c3d"}
+        )
+    pd.DataFrame(rows).to_csv(study / "metrics/verification.csv", index=False)
+
+
+def remove_labels(study, added=0):
+    """Leave what a study has that began with a pool alone, and has no test batch."""
+    audit = json.loads((study / "metrics/audit.json").read_text(encoding="utf-8"))
+    positives = dict.fromkeys(audit["labels"], added // 10)
+    audit |= {"sources": {}, "added_reports": added, "added_positives": positives, "warnings": []}
+    (study / "metrics/audit.json").write_text(json.dumps(audit))
+    for name in ("rounds", "final"):
+        path = study / f"metrics/{name}.csv"
+        pd.read_csv(path)[:0].to_csv(path, index=False)

@@ -1,0 +1,69 @@
+"""The results page of an invented study, in real Chromium with the network off."""
+
+import csv
+import io
+import json
+import re
+from contextlib import contextmanager
+
+from advised import write_advice
+from reported import write_tables
+
+from labelcurve.report.page import render_page
+from labelcurve.report.results import ModelResults, Results
+
+PHONE = {"width": 390, "height": 844}
+NOT_FOR_READERS = re.compile(r"\b(NaN|nan|undefined|Infinity|null|None)\b")
+
+
+def change(path, **values):
+    path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | values))
+
+
+def render(study, setup, models=("linear", "cnn")):
+    """Without `models`, as a study that has no sources."""
+    results = Results.load(study, models) if models else ModelResults.read(study)
+    (study / "index.html").write_text(render_page(results, setup), encoding="utf-8")
+    return study / "index.html"
+
+
+def write_page(study, setup, models=("linear", "cnn"), forecast=None, advice=None, **shape):
+    write_tables(study, models=models, **shape)
+    change(study / "metrics/forecast.json", **forecast or {})
+    write_advice(study, **advice or {})
+    return render(study, setup, models)
+
+
+@contextmanager
+def opened(browser, path, unfolded=True, **options):
+    """Fails on any console message, error, dialog, or request for more than the page."""
+    faults, requests = [], []
+    with browser.new_context(offline=True, **options) as context:
+        page = context.new_page()
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda fault: faults.append(fault))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        if unfolded:
+            page.dispatch_event("#unfold", "click")
+        yield page
+    assert faults == []
+    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+
+
+def saved(block, extension):
+    """The file that a figure's or a table's button gives."""
+    with block.page.expect_download() as download:
+        block.get_by_role("button", name=f"Save as {extension.upper()}").first.dispatch_event(
+            "click"
+        )
+    assert download.value.suggested_filename.endswith(f".{extension}")
+    return download.value.path().read_bytes()
+
+
+def saved_rows(block):
+    return list(csv.reader(io.StringIO(saved(block, "csv").decode("utf-8-sig"), newline="")))
+
+
+def table_titled(page, title):
+    return page.locator(".table:visible").filter(has=page.locator("h3", has_text=title))
