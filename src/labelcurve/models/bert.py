@@ -78,6 +78,9 @@ class FineTuned(Network):
         return plain and self.device.type == "cpu"
 
     def forward(self, ids: Tensor, present: Tensor) -> Tensor:
+        if ids.is_mps and self.training and self.dropout.p:
+            # There, PyTorch's fused attention refuses dropout in a frozen layer.
+            self.encoder.set_attn_implementation("eager")
         if self.skips_padding and self.training:
             states = packed_states(self.encoder, ids, present)
         else:

@@ -49,11 +49,18 @@ class Convolutional(Network):
         responses = responses.reshape(-1, filters).float()
         # For the span around each word, its rows of `responses`.
         spans = places.unfold(1, size, 1) * size + torch.arange(size, device=ids.device)
-        sums = nn.functional.embedding_bag(spans.flatten(0, 1), responses.detach(), mode="sum")
+        sums = sum_rows(responses.detach(), spans.flatten(0, 1))
         best = highest_tokens(sums.unflatten(0, ids.shape), present)
         winners = spans.transpose(1, 2).gather(2, best.expand(-1, size, -1))
         chosen = responses.gather(0, winners.flatten(0, 1)).view_as(winners)
         return chosen.sum(dim=1) + convolution.bias
+
+
+def sum_rows(table: Tensor, rows: Tensor) -> Tensor:
+    """For each row of `rows`, the sum of the table's rows that it lists."""
+    if table.is_mps:  # older releases of PyTorch have no `embedding_bag` there
+        return table[rows].sum(dim=1)
+    return nn.functional.embedding_bag(rows, table, mode="sum")
 
 
 class Model(WordModel[Settings]):
