@@ -12,7 +12,12 @@ from sklearn.metrics import average_precision_score
 from tiny_bert import make_tiny_bert
 
 import labelcurve
+from labelcurve.corpus.design import default_split
 from labelcurve.errors import UserError
+from labelcurve.experiments.curve import curve_scores
+from labelcurve.experiments.dataset import Dataset
+from labelcurve.experiments.recipe import Recipe
+from labelcurve.models.bert import FineTuned
 from labelcurve.models.classifier import Context, TrainingData, model_settings, new_model
 from labelcurve.models.cnn import Convolutional
 from labelcurve.models.neural import training
@@ -252,3 +257,31 @@ def test_a_loaded_network_goes_to_the_device_that_the_user_names(monkeypatch):
     monkeypatch.setenv("LABELCURVE_DEVICE", "cuda:99")
     with pytest.raises(UserError, match="no device 'cuda:99'"):
         labelcurve.load_model(Path(__file__).parents[1] / "fixtures/models-1/cnn")
+
+
+@pytest.mark.parametrize("name", ["cnn", "bert"])
+def test_networks_avoid_the_operations_that_mps_lacks(untrained, name, monkeypatch):
+    changes = {"frozen_layers": 1, "int8": False} if name == "bert" else {}
+    attention = torch.nn.functional.scaled_dot_product_attention
+
+    def attention_on_mps(query, *others, dropout_p=0.0, **options):
+        assert query.requires_grad or not dropout_p
+        return attention(query, *others, dropout_p=dropout_p, **options)
+
+    on_cpu = fitted(untrained(name, **changes))
+    expected = on_cpu.predict(TEXTS)
+    monkeypatch.setattr(torch.Tensor, "is_mps", True)
+    monkeypatch.delattr(torch.nn.functional, "embedding_bag")
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", attention_on_mps)
+    monkeypatch.setattr(FineTuned, "skips_padding", False)
+    np.testing.assert_allclose(on_cpu.predict(TEXTS), expected, atol=1e-5)
+    assert np.isfinite(fitted(untrained(name, **changes)).predict(TEXTS)).all()
+
+
+def test_small_samples_get_more_repeats(untrained):
+    settings = untrained(small_size=40, small_repeats=3, epochs=1).settings
+    corpus = invented_corpus(100)
+    dataset = Dataset(corpus, default_split(corpus, 0.3)[1])
+    scores = curve_scores(Recipe("cnn", settings, device="cpu"), dataset, ["n00040", "n00041"])
+    assert scores.groupby("n")["repeat"].nunique().tolist() == [3, 1]
+    assert untrained(repeats=5, small_repeats=3).settings.repeats_at(10) == 5

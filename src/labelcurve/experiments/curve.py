@@ -16,7 +16,8 @@ def curve_scores(recipe: Recipe, dataset: Dataset, sizes: Iterable[str]) -> pd.D
     """AUC-PR for each size, repeat and label, and for the averages."""
     corpus, rows = dataset.corpus, []
     for size in sizes:
-        draws = draw_samples(corpus, dataset.split, size, recipe.sample, recipe.settings.repeats)
+        repeats = recipe.repeats(size, dataset.split)
+        draws = draw_samples(corpus, dataset.split, size, recipe.sample, repeats)
         predictions = train_draws(recipe, dataset, draws)
         for repeat, scores in enumerate(predictions.scores()):
             by_name = auc_pr_by_name(predictions.truth.labels, scores, predictions.truth.mask)

@@ -41,6 +41,10 @@ class ModelSettings(StrictSettings):
         """The folder that relative paths in these settings start from."""
         return self._root
 
+    def repeats_at(self, reports: int) -> int:
+        """How many samples of this many reports to train on."""
+        return self.repeats
+
     def files(self) -> list[Path]:
         """The local files and folders that training reads; a change in one retrains the model."""
         return []

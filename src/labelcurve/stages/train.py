@@ -18,7 +18,7 @@ def main(study: Study, model: str, size: str) -> None:
     started = time.monotonic()
     recipe = study.recipe(model)
     dataset, checkpoints = study.dataset(recipe), checkpoint_folder(study, recipe, size)
-    runs = product(range(dataset.split.folds), range(recipe.settings.repeats))
+    runs = product(range(dataset.split.folds), range(recipe.repeats(size, dataset.split)))
     draws = {run: load_draw(study / layout.sample(size), *run) for run in runs}
     with atomic_folder(study / layout.models(model, size)) as folder:
         predictions = train_draws(recipe, dataset, draws, folder, checkpoints)

@@ -25,6 +25,7 @@ from labelcurve.storage import check_format, read_json, write_json
 FORMAT_VERSION = 1
 HEADER = "network.json"
 WEIGHTS = "weights.safetensors"
+OF_THE_STUDY = {"repeats", "small_repeats", "small_size"}  # settings that say nothing of one model
 
 S = TypeVar("S", bound=TrainingSettings)
 
@@ -85,7 +86,7 @@ class NeuralModel(ABC, Generic[S]):
         (folder / WEIGHTS).write_bytes(save(tensors))  # `save_file` lets only its owner read
         content = {
             "labels": self.network.head.out_features,
-            "settings": self.settings.model_dump(mode="json", exclude={"repeats"}),
+            "settings": self.settings.model_dump(mode="json", exclude=OF_THE_STUDY),
             "description": self.describe(),
         }
         checksum = _checksum(content, folder / WEIGHTS)

@@ -12,6 +12,7 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from labelcurve.corpus.sample import DRAWS
 from labelcurve.errors import UserError
 from labelcurve.models.classifier import Context, ModelSettings
 from labelcurve.models.neural.batches import (
@@ -40,6 +41,12 @@ class TrainingSettings(ModelSettings):
     patience: int = Field(5, ge=1)
     min_validation_positives: int = Field(100, ge=1)  # with fewer, no early stopping
     window: int = Field(512, ge=8)
+    # Scores vary most between small samples, where a repeat also costs least.
+    small_size: int = Field(200, ge=1)
+    small_repeats: int = Field(1, ge=1, le=DRAWS)
+
+    def repeats_at(self, reports: int) -> int:
+        return max(self.repeats, self.small_repeats if reports <= self.small_size else 1)
 
 
 @dataclass(frozen=True)
