@@ -65,7 +65,7 @@ def test_they_say_how_reports_were_drawn_and_split(results, setup):
     said = dict(methods(replace(results, audit=results.audit | counts), setup))
     assert "400 were used for testing alone" in said[PARTITIONS]
     assert "30 of the reports were drawn at random from the unlabelled pool" in said[PARTITIONS]
-    assert "In 2 rounds, 59 reports" in said["Labelling rounds"]
+    assert "59 reports from the pool were labelled in 2 rounds" in said["Labelling rounds"]
     assert "50 were picked" in said["Labelling rounds"]
     assert "Labelling rounds" not in dict(methods(results, setup))
 
@@ -74,7 +74,7 @@ def test_they_disclose_the_stand_in_and_the_tuning_of_built_in_rules(results, se
     said = dict(methods(results, replace(setup, labelers={"rules": {"set": "chexpert"}})))
     assert "stand-in for the CheXpert labeler" in said["Comparators"]
     assert "tuned on the training half of OpenI" in said["Comparators"]
-    own = replace(setup, labelers={"rules": {"set": "rules/mine.yaml"}})
+    own = replace(setup, labelers={"rules": {"file": "inputs/theirs.csv"}})
     assert "OpenI" not in str(methods(results, own))
 
     guided = replace(own, models={"guided": {}}, deployed="guided")

@@ -32,8 +32,8 @@ def data(results: ModelResults, setup: Setup) -> str:
         )
     findings = counted(len(setup.findings.covering(results.labels)), "finding")
     sentences.append(
-        f"Reports were classified for {findings}, after headers, footers and the sections that the "
-        "study's settings list were removed. Where a finding was not labelled in a report, that "
+        f"Reports were classified for {findings}, after the removal of headers, footers and any "
+        "sections that the study excluded. Where a finding was not labelled in a report, that "
         "report was left out of training and testing for that finding; no label was imputed."
     )
     return " ".join(sentences)
@@ -120,7 +120,7 @@ def rounds(results: ModelResults) -> str:
         return ""
     later = results.later_rounds
     batches = counted(int(later["round"].max()), "round") if len(later) else "batches"
-    text = f"In {batches}, {counted(added, 'report')} from the pool were labelled for training."
+    text = f"For training, {counted(added, 'report')} from the pool were labelled in {batches}."
     picked = results.audit.get("added_picked", later["n_picked"].max())
     if picked > 0:
         text += (

@@ -27,14 +27,15 @@ RULE_SETS = {
     "original program",
 }
 TUNED = (
-    "The built-in rules were tuned on the training half of OpenI, so results on OpenI are likely "
-    "to overstate their accuracy on other reports."
+    "The built-in rules, from which a study's own rule file can inherit cues and phrases, "
+    "were tuned on the training half of OpenI, so results on OpenI are likely to overstate their "
+    "accuracy on other reports."
 )
 
 
 def models(results: ModelResults, setup: Setup) -> str:
     sentences = [_model(name, settings, setup) for name, settings in setup.models.items()]
-    if any(map(setup.starts_from_built_in_rules, setup.models)):
+    if any(map(setup.rules_of, setup.models)):
         sentences.append(TUNED)
     if isinstance(results, Results):
         sentences.append(_repeats(results))
@@ -82,8 +83,8 @@ def comparators(results: Results, setup: Setup) -> str:
         f"mention counted as {reading}.",
         *(f"The labeler \u201c{name}\u201d was {_labeler(own)}." for name, own in settings.items()),
     ]
-    said_already = any(map(setup.starts_from_built_in_rules, setup.models))
-    if not said_already and any(own.get("set") in RULE_SETS for own in settings.values()):
+    said_already = any(map(setup.rules_of, setup.models))
+    if not said_already and any("set" in own for own in settings.values()):
         sentences.append(TUNED)
     return " ".join(sentences)
 

@@ -31,6 +31,7 @@ def render_page(results: ModelResults, setup: Setup) -> str:
     style, *scripts = ((ASSETS / name).read_text("utf-8") for name in ("page.css", *SCRIPTS))
     script = "\n".join(scripts)
     curve = results if isinstance(results, Results) else None
+    advised = curve.forecast if curve else results.advice
     findings = setup.findings.covering(results.labels)
     return (
         _environment()
@@ -40,7 +41,7 @@ def render_page(results: ModelResults, setup: Setup) -> str:
             curve=curve,
             forecast=curve and curve.forecast,
             advice=results.advice,
-            model=curve.forecast.model if curve else setup.deployed,
+            model=advised.model if advised else setup.deployed,
             labels=[*AVERAGES, *results.labels],
             headline=summary.headline(results),
             accuracy=summary.accuracy(results),

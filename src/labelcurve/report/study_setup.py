@@ -14,7 +14,6 @@ from labelcurve.scoring.thresholds import Goal
 # A model's public name, such as `owner/model`, has at most one slash and is no data file.
 PATH_LIKE = re.compile(r"^([./~]|[a-zA-Z]:|inputs/)|\\|/.*/|\.(ya?ml|csv|tsv|xlsx|jsonl?|txt)$")
 LOCAL_FILE = "a local file"
-BUILT_IN_RULES = ("rules", "chexpert")
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,3 @@ class Setup:
     def rules_of(self, model: str) -> str | None:
         default = "rules" if model == "guided" else None
         return self.models.get(model, {}).get("rules", default)
-
-    def starts_from_built_in_rules(self, model: str) -> bool:
-        return self.rules_of(model) in BUILT_IN_RULES

@@ -122,10 +122,10 @@ def _caveats(results: ModelResults, setup: Setup) -> Iterator[str]:
     yield from filter(None, [limits(results).get("labels")])
     if results.test_sets:
         source = results.audit["sources"][results.main_test_set]
-        if source["format"] == "openi" and setup.starts_from_built_in_rules(setup.deployed):
+        if source["format"] == "openi" and setup.rules_of(setup.deployed):
             yield (
-                f"The {setup.deployed} model starts from rules that were tuned on OpenI, and was "
-                "tested on OpenI. Expect lower accuracy on another hospital's reports."
+                f"The {setup.deployed} model starts from rules. The built-in ones were tuned on "
+                "OpenI, where it was also tested, so expect lower accuracy at another hospital."
             )
         positives = source["positives"].items()
         if rare := [label_title(name) for name, each in positives if each["test"] < FEW_POSITIVES]:

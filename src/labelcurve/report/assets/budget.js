@@ -67,7 +67,7 @@ function outcome(curve, more) {
   };
 }
 
-const change = (from, to) => `${from.toFixed(1)} to ${to.toFixed(1)}`;
+const change = (from, to, between = "to") => `${from.toFixed(1)} ${between} ${to.toFixed(1)}`;
 
 function outcomeInWords(row) {
   const name = html("b", {}, `${row.finding[0].toUpperCase()}${row.finding.slice(1)}: `);
@@ -145,7 +145,7 @@ function drawGains(rows, featured, bought) {
     high: row.high,
     text: row.gain === null ? "cannot tell" : withInterval(row.gain, row.low, row.high, signed),
     remark:
-      row.missed_today === null ? "" : `missed: ${change(row.missed_today, row.missed_after)}`,
+      row.missed_today === null ? "" : `missed: ${change(row.missed_today, row.missed_after, "→")}`,
   }));
   showFigure("budget-chart", {
     title: `Expected gain in score from ${bought}: the ${advice.model} model`,
