@@ -53,7 +53,7 @@ def test_they_give_the_exclusions_that_the_reader_found(results, setup, tmp_path
         results, audit=results.audit | {"warnings": [f"clinic: {w}" for w in read.warnings]}
     )
     said = dict(methods(warned, setup))["Data"]
-    assert "We excluded 1 row for lack of text and 2 reports as unlabelled." in said
+    assert "We excluded 1 row without text and 2 reports without labels." in said
 
 
 def test_they_say_how_reports_were_drawn_and_split(results, setup):

@@ -17,6 +17,7 @@ COLLECTIONS = {
 }
 # The two forms in which a reader warns of it: "Left out as x: 3 reports", "Left out 3 reports x".
 EXCLUSION = re.compile(r"Left out(?:,? (?P<reason>[^:\d]+):)? (?P<what>\d.*)\.")
+REASONS = {"because they have no text": "without text", "as unlabelled": "without labels"}
 SHARED_TEXTS = re.compile(r"training has the text of ([\d,]+ reports?)")
 
 
@@ -55,9 +56,13 @@ def _source(results: ModelResults, name: str, source: Mapping[str, Any]) -> Iter
     own = (
         text.removeprefix(f"{name}: ") for text in results.warnings if text.startswith(f"{name}: ")
     )
-    found = filter(None, map(EXCLUSION.fullmatch, own))
-    if excluded := [" ".join(filter(None, each.group("what", "reason"))) for each in found]:
+    if excluded := list(map(_excluded, filter(None, map(EXCLUSION.fullmatch, own)))):
         yield f"We excluded {listed(excluded)}."
+
+
+def _excluded(warning: re.Match[str]) -> str:
+    reason = warning["reason"] or ""
+    return f"{warning['what']} {REASONS.get(reason, reason)}".strip()
 
 
 def partitions(results: ModelResults, setup: Setup) -> str:
