@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 391b0cfebf291864
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 92db147cabf9162a
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -117,6 +117,34 @@ stages:
     params: [final.model, "models.${final.model}", sample, evaluate]
     outs:
       - metrics/rounds.csv: {cache: false}
+
+  descriptions:
+    cmd: python src/run_stage.py studies/descriptions/curve.py
+    deps: [src/labelcurve/annotation/picking.py, src/labelcurve/corpus, src/labelcurve/errors.py,
+      src/labelcurve/experiments/dataset.py, src/labelcurve/experiments/recipe.py,
+      src/labelcurve/labelers/descriptions/closeness.py,
+      src/labelcurve/labelers/descriptions/encoder.py,
+      src/labelcurve/labelers/descriptions/scorer.py,
+      src/labelcurve/labelers/descriptions/statements.py,
+      src/labelcurve/labelers/labeler.py, src/labelcurve/labelers/rules,
+      src/labelcurve/layout.py, src/labelcurve/models/classifier.py,
+      src/labelcurve/models/guided.py, src/labelcurve/models/linear.py,
+      src/labelcurve/models/neural/pretrained.py, src/labelcurve/models/terms/described.py,
+      src/labelcurve/models/terms/files.py, src/labelcurve/models/terms/logistic.py,
+      src/labelcurve/models/terms/max_pooling.py,
+      src/labelcurve/models/terms/ruled_sentences.py,
+      src/labelcurve/models/terms/vocabulary.py, src/labelcurve/parent.py,
+      src/labelcurve/readers, src/labelcurve/report/canvas.py,
+      src/labelcurve/report/formatting.py, src/labelcurve/scoring/bootstrap.py,
+      src/labelcurve/scoring/estimate.py, src/labelcurve/scoring/evaluation.py,
+      src/labelcurve/scoring/precision.py, src/labelcurve/scoring/predictions.py,
+      src/labelcurve/scoring/tables.py, src/labelcurve/settings.py,
+      src/labelcurve/stages/runtime.py, src/labelcurve/storage.py,
+      src/labelcurve/study/study.py, studies/descriptions/curve.py,
+      studies/descriptions/findings.csv, data/raw/NLMCXR_reports.tgz]
+    outs:
+      - metrics/descriptions.csv: {cache: false}
+      - plots/descriptions.png: {cache: false}
 
   crossfit:
     cmd: python src/run_stage.py crossfit

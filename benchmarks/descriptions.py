@@ -1,39 +1,35 @@
 """Macro AUC-PR from descriptions alone, and from `guided` as labels are picked 20 at a time.
 
-    python benchmarks/descriptions.py NLMCXR_reports.tgz FINDINGS.csv
+    python benchmarks/descriptions.py NLMCXR_reports.tgz [FINDINGS.csv]
     python benchmarks/descriptions.py medical_tc_test.csv
     python benchmarks/descriptions.py 2007ChallengeTrainData.xml
 
-FINDINGS.csv has `name`, `description` and `mesh_pattern`, a regular expression for OpenI's own
-MeSH terms in lower case. The second file is of the Medical Abstracts corpus, as in choices.py,
-and the third of the CMC 2007 challenge (Pestian et al.), whose codes rest on the history too.
+FINDINGS.csv replaces studies/descriptions/findings.csv. The other files are the Medical Abstracts
+(Schopf et al.) and the CMC 2007 challenge (Pestian et al.), whose codes rest on the history too.
 `--tuning` leaves the test half alone, and scores on a third of the training half.
 """
 
 import argparse
-import json
-import re
+import runpy
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 from defusedxml import ElementTree
 from sklearn.metrics import average_precision_score
 
-from labelcurve.annotation.picking import pick_unread, shuffled
-from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.annotation.picking import shuffled
 from labelcurve.corpus.findings import Findings
-from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.corpus.split import patient_positions
 from labelcurve.experiments.recipe import Recipe
 from labelcurve.labelers.descriptions.encoder import default_encoder
 from labelcurve.labelers.descriptions.labeler import DescriptionLabeler
-from labelcurve.labelers.rules.starter import starter_rules
-from labelcurve.models.classifier import TrainingData, model_settings
-from labelcurve.readers.collections.openi import MEMBER
-from labelcurve.readers.tables.archives import read_members
+from labelcurve.models.classifier import model_settings
 
+CURVE = Path(__file__).parents[1] / "studies/descriptions/curve.py"
+STAGE = SimpleNamespace(**runpy.run_path(str(CURVE)))
 ABSTRACTS = {
     "neoplasms": "cancer, a tumor or another neoplasm",
     "digestive": "a disease of the digestive system: stomach, bowel, liver or pancreas",
@@ -53,32 +49,10 @@ CODES = {
 }
 
 
-def corpus_of(rows, descriptions):
-    sections = SectionSettings()
-    reports = tuple(Report(name, name, "", raw, clean(raw, sections)) for name, raw, _ in rows)
-    cells = np.array([row[2] for row in rows])
-    return Corpus(reports, tuple(descriptions), cells, np.ones_like(cells)), descriptions
-
-
-def openi(archive, findings):
-    table, rows = pd.read_csv(findings), []
-    for name, xml in sorted(read_members(archive, MEMBER)):
-        root = ElementTree.fromstring(xml)
-        parts = [
-            p for p in root.iter("AbstractText") if p.get("Label") in ("FINDINGS", "IMPRESSION")
-        ]
-        raw = "\n".join(f"{part.get('Label')}: {part.text}" for part in parts if part.text)
-        terms = [term.text.lower() for term in root.findall("MeSH/major")]
-        if raw and "no indexing" not in terms:
-            cells = [any(re.search(p, term) for term in terms) for p in table.mesh_pattern]
-            rows.append((f"CXR{Path(name).stem}", raw, cells))
-    return corpus_of(rows, dict(zip(table.name, table.description, strict=True)))
-
-
 def abstracts(path):
     pairs = pd.read_csv(path)[["medical_abstract", "condition_label"]].values
     rows = [(text, text, np.arange(len(ABSTRACTS)) == code - 1) for text, code in pairs]
-    return corpus_of(rows, ABSTRACTS)
+    return STAGE.corpus_of(rows, ABSTRACTS)
 
 
 def challenge(path):
@@ -87,11 +61,11 @@ def challenge(path):
         codes = [code.text for code in report.findall("*/code[@origin='CMC_MAJORITY']")]
         raw = "\n\n".join(part.text for part in report.iter("text"))
         rows.append((report.get("id"), raw, [code in codes for code in CODES]))
-    return corpus_of(rows, dict(CODES.values()))
+    return STAGE.corpus_of(rows, dict(CODES.values()))
 
 
 def main(options, folder):
-    read = {".csv": abstracts, ".xml": challenge}.get(options.files[0].suffix, openi)
+    read = {".csv": abstracts, ".xml": challenge}.get(options.files[0].suffix, STAGE.openi)
     corpus, described = read(*options.files)
     position = patient_positions(corpus.patients, "split 0")
     low, cut = (0.5, 2 / 3) if options.tuning else (0, 0.5)
@@ -99,35 +73,24 @@ def main(options, folder):
     tested = corpus.take(np.flatnonzero((position >= low) & (position < cut)))
     print(f"{len(pool):,} reports train and {len(tested):,} test")
     findings = Findings.parse(described, "findings")
-    (folder / "findings.yaml").write_text(json.dumps({"findings": described}))
-    (folder / "starter.yaml").write_text(starter_rules(findings))
-    guided = {"rules": str(folder / "starter.yaml"), "encoder": options.encoder}
+    recipe = STAGE.described_recipe(described, options.encoder, folder)
+    undescribed = model_settings("guided", recipe.settings.model_dump(), folder / "undescribed")
     recipes = {
         "linear": Recipe("linear", model_settings("linear", {})),
-        "rules only": Recipe("guided", model_settings("guided", guided, folder / "undescribed")),
-        "described": Recipe("guided", model_settings("guided", guided, folder)),
+        "rules only": Recipe("guided", undescribed),
+        "described": recipe,
     }
-    row_of = {report.key: row for row, report in enumerate(pool.reports)}
 
     def score(probabilities):
         return average_precision_score(tested.labels, probabilities)
 
-    def labelled(reports):
-        return pool.take(np.array([row_of[report.key] for report in reports], dtype=int))
-
-    def fitted(recipe, reports):
-        others = Corpus.unlabelled([r for r in pool.reports if r not in reports])
-        return recipe.fit(TrainingData(labelled(reports), labelled([]), others))
-
     def picked(recipe, seed):
-        reports = []
-        for batch in range(5):
-            predict = fitted(recipe, reports).predict
-            reports += pick_unread(pool.reports, predict, labelled(reports), 20, f"{seed} {batch}")
-        return reports
+        *_, (_, labelled) = STAGE.picked_models(recipe, pool, range(0, 101, 20), seed)
+        return labelled.reports
 
     def show(name, labels, draws):
-        scores = [score(fitted(recipes[name], each).predict(tested.texts)) for each in draws]
+        models = (STAGE.fitted(recipes[name], pool, each)[0] for each in draws)
+        scores = [score(model.predict(tested.texts)) for model in models]
         spread = f"({min(scores):.3f} to {max(scores):.3f})"
         print(f"{name:12}{labels:>12}  {np.mean(scores):.3f} {spread}", flush=True)
 

@@ -1,90 +1,92 @@
-"""`labelcurve next` on 200,000 distinct reports: `python benchmarks/picking.py [MODEL] [REPORTS]`.
+"""`next` and `label` in a study that starts from descriptions, with a pool of 200,000 reports.
 
-The reports are invented, with about 60 words each, and the study names them as its pool. The peer
-is one pass of scikit-learn's TF-IDF and a logistic regression over the same file: what plain
-uncertainty sampling must do at the least. Memory is measured on Linux and macOS.
+    python benchmarks/picking.py [NLMCXR_reports.tgz] [--reports N] [--keep FOLDER]
+
+Each report is one of OpenI's with a random word and a measurement added to every sentence, so
+hardly a sentence recurs. One in 2,000 also gets a rare finding. OpenI's coding answers the batches.
+The peer is one pass of scikit-learn's TF-IDF over the file, which plain uncertainty sampling needs.
 """
 
-import csv
+import argparse
+import json
 import random
-import resource
-import subprocess
-import sys
+import re
 import tempfile
 import time
 from pathlib import Path
 
 import pandas as pd
+from descriptions import STAGE
+from measure import measure
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 
-FINDINGS = str.split(
-    "atelectasis cardiomegaly consolidation edema emphysema fracture nodule opacity "
-    "pleural_effusion pneumothorax"
+from labelcurve import layout
+
+RARE, ONE_IN = {"pneumomediastinum": "air or gas in the mediastinum"}, 2000
+RARE_WORDINGS = ["Pneumomediastinum is present", "There is mediastinal gas", "Mediastinal air"]
+PLAIN_WORDS = str.split(
+    "again still now today also here overall grossly otherwise broadly largely currently "
+    "bilaterally centrally peripherally anteriorly posteriorly medially laterally superiorly"
 )
-SIZES = ["a small", "a mild", "a moderate", "a large", "a subtle", "a new"]
-PLACES = [f"{side} {zone}" for side in ("left", "right") for zone in ("apex", "base", "hilum")]
-PARTS = ["trachea", "aorta", "mediastinum", "diaphragm", "thoracic spine", "chest wall"]
-STATES = ["is unremarkable", "is within normal limits", "looks as it did", "is well seen"]
-PARAMS = """\
-sources: {{clinic: {{path: labelled.csv, test: 0.3}}}}
-pool: {{path: pool.csv}}
-models: {{{model}: {{}}}}
-final: {{model: {model}}}
-"""
+LABELLED_WITH = 20_000  # reports, for the speed of `label`
 
 
-def write_reports(path, count, seed, labelled):
-    chance = random.Random(seed)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["id", "patient", "text", *FINDINGS * labelled])
-        for number in range(count):
-            present = {name: int(chance.random() < 0.06) for name in FINDINGS}
-            parts = [f"The {part} {chance.choice(STATES)}." for part in chance.sample(PARTS, 4)]
-            for name, found in present.items():
-                words, place = name.replace("_", " "), chance.choice(PLACES)
-                if found:
-                    parts.append(f"There is {chance.choice(SIZES)} {words} at the {place}.")
-                elif chance.random() < 0.4:
-                    parts.append(f"No {words} at the {place}.")
-            chance.shuffle(parts)
-            text = f"{' '.join(parts)} Series {seed}-{number} was read in full."
-            names = [f"R{seed}-{number}", f"P{seed}-{number // 2}"]
-            writer.writerow([*names, text, *list(present.values()) * labelled])
+def write_pool(corpus, count, folder):
+    chance, rows = random.Random(0), []
+    for number in range(count):
+        source = chance.randrange(len(corpus))
+        parts = [part for part in re.split(r"\.\s+|\.$|\n", corpus.reports[source].text) if part]
+        parts += [chance.choice(RARE_WORDINGS)] * (rare := number % ONE_IN == 7)
+        chance.shuffle(parts)
+        ends = (f"{chance.choice(PLAIN_WORDS)} on image {chance.randrange(500)}." for _ in parts)
+        text = " ".join(f"{part} {end}" for part, end in zip(parts, ends, strict=True))
+        labels = [*corpus.labels[source].astype(int), int(rare)]
+        rows.append((f"R{number}", f"P{number // 2}", f"FINDINGS: {text}", *labels))
+    table = pd.DataFrame(rows, columns=["id", "patient", "text", *corpus.label_names, *RARE])
+    table.iloc[:, :3].to_csv(folder / "pool.csv", index=False)
+    table.iloc[:LABELLED_WITH, :3].to_csv(folder / "some.csv", index=False)
+    return table.set_index("id").iloc[:, 2:]
 
 
-def run(folder, module, *arguments):
-    """Wall seconds and CPU seconds of a command, with its start-up."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    subprocess.run([sys.executable, "-m", module, *arguments], cwd=folder, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.monotonic() - started, sum(after[:2]) - sum(before[:2])
+def main(options, folder):
+    corpus, described = STAGE.openi(options.archive)
+    truth, study = write_pool(corpus, options.reports, folder), folder / "study"
+    (folder / "findings.yaml").write_text(json.dumps({"findings": described | RARE}))
 
+    def run(title, *arguments, where=study):
+        cost = measure(where, "labelcurve", *arguments)
+        print(
+            f"{title}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU, "
+            f"{cost.total_gb:.2f} GB",
+            flush=True,
+        )
+        return cost.cpu_seconds
 
-def peer(folder):
+    run("init", "init", "study", "--pool", "pool.csv", "--findings", "findings.yaml", where=folder)
+    for batch in range(1, options.batches + 1):
+        path = study / f"inputs/batch{batch}.csv"
+        last = run(f"batch {batch}", "next", "-n", 20, "-o", path)
+        sheet = pd.read_csv(path)
+        sheet[truth.columns] = truth.loc[sheet["report_id"]].to_numpy()
+        sheet.to_csv(path, index=False)
+        print("  positives:", sheet[truth.columns].sum().to_dict())
+        measure(study, "labelcurve", "add", path)
     started = time.process_time()
-    labelled, words = pd.read_csv(folder / "labelled.csv"), TfidfVectorizer(ngram_range=(1, 2))
-    features = words.fit_transform(labelled["text"])
-    pool = words.transform(pd.read_csv(folder / "pool.csv")["text"])
-    for name in FINDINGS:
-        LogisticRegression().fit(features, labelled[name]).predict_proba(pool)
-    return time.process_time() - started
-
-
-def main(model="guided", count="200000"):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_reports(folder / "labelled.csv", 1000, 0, labelled=True)
-        write_reports(folder / "pool.csv", int(count), 1, labelled=False)
-        (folder / "params.yaml").write_text(PARAMS.format(model=model))
-        run(folder, "labelcurve.stages.prepare")
-        wall, cpu = run(folder, "labelcurve", "next", "-n", "200")
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-        print(f"next with {model}: {wall:.0f} s, {cpu:.0f} s of CPU, at most {megabytes:.0f} MB.")
-        print(f"That is {cpu / peer(folder):.1f} times the peer's CPU time.")
+    TfidfVectorizer().fit_transform(pd.read_csv(folder / "pool.csv")["text"])
+    print(f"The last batch took {last / (time.process_time() - started):.2f} of the peer's time.")
+    if options.label:
+        run("run", "run")
+        labelling = ("label", folder / "some.csv", "--model", "data/final", "-o", "../labels.csv")
+        run(f"label, {LABELLED_WITH:,} reports", *labelling)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path, nargs="?", default=layout.OPENI)
+    parser.add_argument("--reports", type=int, default=200_000)
+    parser.add_argument("--batches", type=int, default=3)
+    parser.add_argument("--label", action="store_true", help="then time `run` and `label`")
+    parser.add_argument("--keep", type=Path, help="an empty folder in which the study is kept")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        main(arguments, arguments.keep or Path(temporary))

@@ -114,3 +114,12 @@ def test_the_paper_profile_is_valid_keeps_the_comments_and_applies_once(example)
         "openi": 0.5,
         "private": "none",
     }
+
+
+def test_only_this_repository_has_the_curve_from_descriptions(example):
+    assert "descriptions" not in read_params(Path("dvc.yaml"))["stages"]
+    stage = read_params(REPOSITORY / "dvc.yaml")["stages"]["descriptions"]
+    assert all((REPOSITORY / dep).exists() for dep in stage["deps"] if dep != pipeline.ARCHIVE)
+    assert {"studies/descriptions/findings.csv", "src/labelcurve/models/guided.py"} < {
+        *stage["deps"]
+    }

@@ -16,6 +16,7 @@ STAGES = sorted({file.stem for file in (PACKAGE / "stages").glob("[!_]*.py")} - 
 SOURCE = Path("src/labelcurve")
 FINGERPRINTS = Path("fingerprints")
 ARCHIVE = layout.OPENI.as_posix()
+DESCRIPTIONS = Path("studies/descriptions/curve.py")  # only this repository has it
 TABLES = ("curve", "scores", "differences", "rules", "baselines", "hedging")
 WHOLE_PACKAGES = {"corpus", "forecast", "labelers", "readers", "report", "scoring"}
 HEADER = "# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: "
@@ -45,6 +46,7 @@ def render_pipeline(study: Study) -> str:
         curves=has_sources(study),
         rules=bool(grid.rules),
         simulate=has_sources(study) and study.value("simulate.enabled") is True,
+        descriptions=has_source and fetch and _descriptions_stage(study),
         share_text=params.get("share_text") is True,
     )
     return f"{HEADER}{_checksum(body)}\n{body}"
@@ -86,6 +88,19 @@ def _source_deps(stage: str) -> list[str]:
         if len(used) > 1 and stage != "crossfit":
             deps = deps - used | {Path(package)}
     return sorted((SOURCE / dep).as_posix() for dep in deps)
+
+
+def _descriptions_stage(study: Study) -> dict[str, object] | None:
+    if not (script := study / DESCRIPTIONS).is_file():
+        return None
+    files = code_files([str(script), "models/guided.py", "models/linear.py"])
+    ours = (SOURCE / f.relative_to(PACKAGE) for f in files if f.is_relative_to(PACKAGE))
+    own = (file.relative_to(study.root) for file in files if file.parent == script.parent)
+    # A package is named whole where most of it is used.
+    whole = {SOURCE / "corpus", SOURCE / "labelers/rules", SOURCE / "readers"}
+    deps = {next(filter(file.is_relative_to, whole), file) for file in (*own, *ours)}
+    paths = sorted(dep.as_posix() for dep in deps)
+    return {"script": DESCRIPTIONS.as_posix(), "deps": [*paths, ARCHIVE]}
 
 
 def _file_deps(study: Study, values: object, covered: set[Path] | None = None) -> list[str]:
