@@ -4,9 +4,12 @@ from hypothesis import strategies as st
 from stand_in import logprobs
 
 from labelcurve.labelers.language_model.completions import read_completion
-from labelcurve.labelers.language_model.questions import Unanswered
+from labelcurve.labelers.language_model.questions import Prompt, Unanswered
 
-YES_NO, GRADES = ("yes", "no"), ("2", "4", "4a", "4b")
+YES_NO = Prompt("", "Is there a hernia?", ("yes", "no"))
+GRADES = Prompt(
+    "", "What is the BI-RADS grade? Answer with one of: 2, 4, 4a, 4b.", ("2", "4", "4a", "4b")
+)
 
 
 @pytest.mark.parametrize(
@@ -41,9 +44,17 @@ def test_a_refusal_is_not_no(content):
     assert read_completion(content, None, YES_NO) is Unanswered.REFUSED
 
 
-@pytest.mark.parametrize("content", ["2.5", "24", "4c", "2, 4", "2 or 4", "2-4", "2 - 4"])
+@pytest.mark.parametrize(
+    "content", ["2.5", "24", "4c", "2, 4", "2 or 4", "2-4", "2 - 4", "The grade is not 2"]
+)
 def test_a_choice_must_stand_whole_and_alone(content):
     assert read_completion(content, None, GRADES) is Unanswered.UNREADABLE
+
+
+def test_a_choice_may_follow_words_of_the_question_unless_it_was_cut():
+    assert read_completion("The BI-RADS grade is **4a**.", None, GRADES) == (0, 0, 1, 0)
+    assert read_completion("BI-RADS 4", None, GRADES) == (0, 1, 0, 0)
+    assert read_completion("BI-RADS 4", None, GRADES, cut=True) is Unanswered.UNREADABLE
 
 
 def test_spellings_of_an_answer_add_up_where_it_is_written():

@@ -10,8 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from labelcurve.corpus.counts import counted, listed
-from labelcurve.corpus.findings import Findings
+from labelcurve.corpus.findings import NO, YES, Findings
 from labelcurve.labelers.language_model.cache import AnswerCache, Cached, key_of
 from labelcurve.labelers.language_model.in_process import InProcessModel
 from labelcurve.labelers.language_model.on_server import ServerModel
@@ -35,7 +37,7 @@ _BREAKS = (r"\n\s*\n", r"(?<=[.!?。])\s+", r"\n", r"\s")  # the best place to s
 class Estimate(NamedTuple):
     questions: int
     new: int  # those of them that are neither in the cache nor repeats
-    seconds: float
+    seconds: float  # for those that are left after the timing
 
     def __str__(self) -> str:
         total = counted(self.questions, "question")
@@ -84,19 +86,21 @@ class LanguageModel:
 
     def estimate(self, questions: Iterable[Question]) -> Estimate:
         """It times a few of the new questions, whose answers are kept."""
-        count, new, timed, stream = 0, set[bytes](), list[Prompt](), iter(questions)
+        count, sample, stream = 0, dict[bytes, Prompt](), iter(questions)
+        starts = bytearray()  # of the new questions' keys, of which there may be millions
         while prompts := list(map(self._prompt, islice(stream, _LOOKED_UP_AT_ONCE))):
             count += len(prompts)
             keyed = {self._key(prompt): prompt for prompt in prompts if prompt.text.strip()}
             known = self._cache.find(keyed)
-            fresh = [key for key in keyed if key not in known and key not in new]
-            new.update(fresh)
-            timed += [keyed[key] for key in fresh[: TIMED_QUESTIONS + 1 - len(timed)]]
+            fresh = [key for key in keyed if key not in known and key not in sample]
+            starts += b"".join(key[:8] for key in fresh)
+            sample |= {key: keyed[key] for key in fresh[: TIMED_QUESTIONS + 1 - len(sample)]}
+        new, timed = len(np.unique(np.frombuffer(starts, np.uint64))), list(sample.values())
         self._replies(timed[:1])  # this one loads the model
         start = time.perf_counter()
         self._replies(timed[1:])
         each = (time.perf_counter() - start) / max(1, len(timed) - 1)
-        return Estimate(count, len(new), each * len(new))
+        return Estimate(count, new, each * (new - len(timed)))
 
     def record(self) -> dict[str, Any]:
         """For a methods text. The dates are the first and last of the answers given so far."""
@@ -157,7 +161,7 @@ class LanguageModel:
         """The parts of a text could give different choices, so only yes/no questions are split."""
         long = []
         for at, reply in self._backend.reply(prompts) if prompts else ():
-            divisible = prompts[at].answers == ("yes", "no") and halves(prompts[at].text)
+            divisible = prompts[at].answers == (YES, NO) and halves(prompts[at].text)
             if reply is Unanswered.TOO_LONG and divisible:
                 long.append(at)
             else:

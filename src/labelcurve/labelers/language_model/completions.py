@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from labelcurve.labelers.language_model.questions import Reply, Shares, Unanswered
+from labelcurve.corpus.findings import NO, YES
+from labelcurve.labelers.language_model.questions import Prompt, Reply, Shares, Unanswered
 
 _MARKS = " \t\r\n\"'`*_"
 _LEAD = r"""\s*(?:<think>.*?</think>)?[\s"'`*_{]*(?:(?:the\ )?answer(?:\ is)?[\s"'`*_:]*)?"""
@@ -19,24 +20,31 @@ _REFUSAL = re.compile(
 )
 
 
-def read_completion(content: str, logprobs: Any, answers: Sequence[str]) -> Reply:
-    """Without usable log-probabilities, the answer that it wrote has probability 1."""
+def read_completion(content: str, logprobs: Any, prompt: Prompt, cut: bool = False) -> Reply:
+    """Without usable log-probabilities, the answer that it wrote has probability 1.
+
+    Content that was `cut` at the limit of tokens may end in the middle of a word.
+    """
     if _REFUSAL.search(content.rpartition("</think>")[2]):
         return Unanswered.REFUSED
-    if (found := _opening_answer(content, answers)) is None:
+    if (found := _opening_answer(content + "\N{HORIZONTAL ELLIPSIS}" * cut, prompt)) is None:
         return Unanswered.UNREADABLE
     try:
-        return _from_tokens(logprobs, answers, found[0])
+        return _from_tokens(logprobs, prompt, found[0])
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
-        return tuple(float(at == found[0]) for at in range(len(answers)))
+        return tuple(float(at == found[0]) for at in range(len(prompt.answers)))
 
 
-def _opening_answer(content: str, answers: Sequence[str]) -> tuple[int, int] | None:
-    """Its position among `answers`, and its offset in `content`."""
+def _opening_answer(content: str, prompt: Prompt) -> tuple[int, int] | None:
+    """Its position among the answers, and its offset in `content`."""
+    answers = prompt.answers
+    # A choice may follow the question's own words, as in "The view is lateral."
+    words = set(prompt.question.lower().partition("?")[0].split()) - {"no", "not", *answers}
+    echo = rf"(?:(?:{'|'.join(map(re.escape, words))})[\s*_:]+)*?" * (answers != (YES, NO))
     order = sorted(range(len(answers)), key=lambda at: -len(answers[at]))
     one = "|".join(f"({re.escape(answers[at])})" for at in order)
     flags = re.IGNORECASE | re.DOTALL
-    found = re.match(f"{_LEAD}(?:{one}){_END}", content, flags)
+    found = re.match(f"{_LEAD}{echo}(?:{one}){_END}", content, flags)
     if not (found and found.lastindex):
         return None
     second = re.match(rf"[\s,;]+(?:(?:or|and) )?(?:{one}){_END}", content[found.end() :], flags)
@@ -45,10 +53,10 @@ def _opening_answer(content: str, answers: Sequence[str]) -> tuple[int, int] | N
     return order[found.lastindex - 1], found.start(found.lastindex)
 
 
-def _from_tokens(logprobs: Any, answers: Sequence[str], chosen: int) -> Shares:
+def _from_tokens(logprobs: Any, prompt: Prompt, chosen: int) -> Shares:
     """Follow the written tokens. Each alternative's probability goes to the answer it begins."""
-    tokens = [step["token"] for step in logprobs]
-    found = _opening_answer("".join(tokens), answers)
+    answers, tokens = prompt.answers, [step["token"] for step in logprobs]
+    found = _opening_answer("".join(tokens), prompt)
     if found is None or found[0] != chosen:
         raise ValueError
     first = sum(end <= found[1] for end in accumulate(map(len, tokens)))

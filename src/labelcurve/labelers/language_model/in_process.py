@@ -1,6 +1,7 @@
 """A Hugging Face model in this process. It generates nothing: the allowed answers are scored."""
 
 import hashlib
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -67,6 +68,7 @@ class InProcessModel:
             except (OSError, ValueError, TypeError):
                 if self._is_folder:
                     raise
+                print(f"Downloading {self._name}.", file=sys.stderr)
                 tokenizer, network = _load(self._name, dtype, revision=self.revision)
         except Exception as error:  # a faulty file surfaces as whatever its parser raises
             raise UserError(
@@ -118,12 +120,14 @@ def _load(source: str | Path, dtype: Any, **options: object) -> tuple[Any, Any]:
 
     options["trust_remote_code"] = False
     config = AutoConfig.from_pretrained(source, **options)
+    # Before the weights: without its files, as after a broken download, it would load empty.
+    tokenizer = AutoTokenizer.from_pretrained(source, **options)
     kind: Any = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
     network, found = kind.from_pretrained(source, dtype=dtype, output_loading_info=True, **options)
     masked = any(name.endswith("MaskedLM") for name in config.architectures or ())
     if found["missing_keys"] or masked:  # an encoder would load, and answer at random
         raise LookupError
-    return AutoTokenizer.from_pretrained(source, **options), network
+    return tokenizer, network
 
 
 def _snapshot(name: str) -> Path:

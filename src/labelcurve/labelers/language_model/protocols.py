@@ -36,7 +36,8 @@ class OpenAI(NamedTuple):
         if message.get("refusal") or choice.get("finish_reason") == "content_filter":
             return Unanswered.REFUSED
         logprobs = _mapping(choice.get("logprobs")).get("content")
-        return read_completion(_text(message.get("content")), logprobs, prompt.answers)
+        cut = choice.get("finish_reason") == "length"
+        return read_completion(_text(message.get("content")), logprobs, prompt, cut)
 
 
 class Ollama(NamedTuple):
@@ -54,7 +55,9 @@ class Ollama(NamedTuple):
 
     def read(self, body: Body, prompt: Prompt) -> Reply:
         content = _text(_mapping(body.get("message")).get("content"))
-        return read_completion(content, body.get("logprobs"), prompt.answers)
+        return read_completion(
+            content, body.get("logprobs"), prompt, body.get("done_reason") == "length"
+        )
 
 
 def refuse_cloud(model: str, *descriptions: Body) -> None:

@@ -16,7 +16,7 @@ class Question(NamedTuple):
 
 
 class Unanswered(Enum):
-    """Why there is no answer. A value ends the sentence "3 questions are unanswered: 3 ..."."""
+    """Why there is no answer. A value ends the sentence "3 questions left unanswered: 3 ..."."""
 
     REFUSED = "refused"
     TIMED_OUT = "timed out"

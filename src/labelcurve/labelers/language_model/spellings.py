@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from labelcurve.errors import UserError
 from labelcurve.labelers.language_model.questions import Reply, Unanswered
 
-LEAST_SHARE = 0.01  # of all that the model might say; below it, the model is not answering
+LEAST_SHARE = 0.05  # of all that the model might say; below it, the model is not answering
 
 Tokens = tuple[int, ...]
 
