@@ -15,9 +15,11 @@ forecast:
   priority: []  # the findings that the recommendation is for; empty means all
   min_gain: 0.01  # doubling the labels is advised only if it adds this much AUC-PR
   target: null  # an AUC-PR that you need, such as 0.95
+  goal: null  # or in words, such as sensitivity 0.90 at a precision of 0.80
   budget: null  # money for more labels
-  minutes_per_report: 2
+  minutes_per_report: 2  # until the readers' own pace has been measured
   hourly_rate: 100
+  currency: null  # such as $ or EUR
 
 # Labelled reports. Each source is scored apart, under its name. `test` is the share of patients
 # in the test set (all, with several folds), `given` for the file's split, or `none` for training

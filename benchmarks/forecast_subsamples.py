@@ -20,7 +20,7 @@ from labelcurve.corpus.split import Split, SplitSettings, split_corpus
 from labelcurve.experiments.dataset import Dataset
 from labelcurve.experiments.recipe import Recipe
 from labelcurve.experiments.training import train_draws
-from labelcurve.forecast.study import study_curves
+from labelcurve.forecast.study_curves import study_curves
 from labelcurve.forecast.verdicts import score_at
 from labelcurve.models.classifier import model_settings
 from labelcurve.scoring.bootstrap import EvaluateSettings, auc_pr_by_name

@@ -40,6 +40,6 @@ def run_stages(monkeypatch):
         sample.main(study, size)
         train.main(study, "linear", size)
     evaluate.main(study, "linear")
-    for stage in (collect, forecast, rounds, crossfit, final, agreement, report):
+    for stage in (collect, rounds, crossfit, final, agreement, forecast, report):
         stage.main(study)
     return Path("report/index.html").read_text(encoding="utf-8")

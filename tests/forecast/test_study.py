@@ -2,8 +2,11 @@ import json
 import re
 import shutil
 from contextlib import chdir
+from dataclasses import astuple
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 from scored import invented_predictions, invented_truth, write_study
 from typer.testing import CliRunner
@@ -11,12 +14,16 @@ from typer.testing import CliRunner
 from labelcurve import layout
 from labelcurve.cli.main import app
 from labelcurve.errors import UserError
-from labelcurve.forecast.advice import caveats, recommend
+from labelcurve.forecast.caveats import of_the_labels
+from labelcurve.forecast.mistakes import Thresholds
 from labelcurve.forecast.results import StudyForecast
 from labelcurve.forecast.settings import ForecastSettings
-from labelcurve.forecast.study import study_curves, study_forecast
+from labelcurve.forecast.situation import SecondReads, Situation
+from labelcurve.forecast.study import study_advice
+from labelcurve.forecast.study_curves import study_curves
 from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.evaluation import SCORES, Evaluation, scores_path
+from labelcurve.scoring.predictions import Predictions
 from labelcurve.settings import read_params
 from labelcurve.stages import evaluate, forecast
 from labelcurve.storage import read_json, write_json
@@ -29,7 +36,8 @@ SKILLS = {
     "finished": (5, 6, 6, 6, 6),
     "stuck": (1, 1, 1, 1, 1),
 }
-AUDIT = {"folds": 1, "sources": {"clinic": {"random_sample": True, "label_origin": "people"}}}
+CLINIC = {"random_sample": True, "label_origin": "people", "training": 400, "test": 4000}
+AUDIT = {"folds": 1, "sources": {"clinic": CLINIC}}
 
 
 @pytest.fixture(scope="module")
@@ -45,14 +53,25 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def ask(folder):
+def advise(folder):
     scores = {m: [Evaluation.load(folder / scores_path(m, s)) for s in SIZES] for m in SKILLS}
     curves = {model: list(study_curves(model, scores[model])) for model in SKILLS}
 
-    def ask(name, audit=AUDIT, **settings):
-        return study_forecast(curves[name], audit, ForecastSettings(**settings))
+    @cache
+    def thresholds(model, test_set):
+        latest = Predictions.load(folder / layout.predictions(model, "p100"))
+        return Thresholds.by_label(latest, test_set)
 
-    return ask
+    def advise(name, known=(), **settings):
+        situation = Situation(**{"audit": AUDIT, "thresholds": thresholds, **dict(known)})
+        return study_advice(curves[name], situation, ForecastSettings(**settings))
+
+    return advise
+
+
+@pytest.fixture(scope="module")
+def ask(advise):
+    return lambda name, **settings: advise(name, **settings)[0]
 
 
 def printed(*arguments):
@@ -74,51 +93,97 @@ def test_the_stage_answers_for_every_model_and_label(folder):
 BOTH = ["common", "rare"]
 
 
+GOAL = "sensitivity 0.9 at a precision of 0.85"
+
+
 @pytest.mark.parametrize(
-    ("model", "settings", "action", "words"),
+    ("model", "settings", "kind", "action", "words"),
     [
-        ("rising", {}, "label", "400 more reports (13 hours, costing 1,333)"),
-        ("rising", {"budget": 100}, "label", "the 30 reports that the budget buys"),
-        ("rising", {"budget": 0}, "label", "Find a budget"),
-        ("rising", {"target": 0.95, "priority": ["Common"]}, "label", "reaches 0.95 on common"),
-        ("rising", {"target": 0.96, "budget": 10}, "label", "Raise the budget"),
-        ("rising", {"target": 1, "priority": ["rare"]}, "stop", "out of reach for rare"),
-        ("rising", {"target": 0.5, "priority": BOTH}, "stop", "has reached 0.5"),
-        ("finished", {"priority": BOTH}, "stop", "would gain less than 0.01"),
-        ("finished", {"priority": ["micro"]}, "stop", "the micro average"),
-        ("finished", {}, "test", "For never, the test set has too few positives"),
-        ("stuck", {"priority": BOTH}, "cannot tell", "Commit to no large purchase"),
+        ("rising", {}, "train", "label", "400 more reports for training (13 hours, costing 1,334)"),
+        ("rising", {"currency": "$"}, "train", "label", "costing $1,334"),
+        ("rising", {"currency": "EUR"}, "train", "label", "costing 1,334 EUR"),
+        ("rising", {"budget": 100}, "train", "label", "Label 30 more reports"),
+        ("rising", {"budget": 0}, "nothing", "stop", "The budget buys no reports"),
+        ("rising", {"target": 0.95, "priority": ["Common"]}, "train", "label", "even chance"),
+        ("rising", {"target": 0.96, "budget": 100}, "train", "label", "more in all"),
+        ("rising", {"target": 1, "priority": ["rare"]}, "nothing", "stop", "not bring rare to"),
+        ("rising", {"target": 0.5, "priority": BOTH}, "nothing", "stop", "has reached a score"),
+        ("rising", {"goal": GOAL, "priority": ["common"]}, "train", "label", "sensitivity 0.90"),
+        ("rising", {"priority": ["never"]}, "test", "test", "to judge never"),
+        ("finished", {"goal": GOAL, "priority": BOTH}, "nothing", "stop", "reached sensitivity"),
+        ("finished", {"priority": BOTH}, "nothing", "stop", "should gain under 0.01"),
+        ("finished", {"priority": ["micro"]}, "nothing", "stop", "should gain under 0.01"),
+        ("finished", {}, "test", "test", "Label 4,000 reports for testing"),
+        ("stuck", {"priority": BOTH}, "nothing", "cannot tell", "has not risen"),
     ],
 )
-def test_the_recommendation_is_two_sentences_for_the_priority(ask, model, settings, action, words):
-    study = ask(model, **settings)
-    assert study.action == action
-    assert words in study.recommendation
-    assert len(re.findall(r"\.( |$)", study.recommendation)) == 2
+def test_the_headline_gives_one_step_in_three_short_sentences(
+    advise, model, settings, kind, action, words
+):
+    study, step = advise(model, **settings)
+    assert (step.step.kind, study.action) == (kind, action)
+    assert words in study.recommendation == step.headline
+    sentences = re.split(r"\. ", step.headline)
+    assert len(sentences) == 3 and max(len(each.split()) for each in sentences) <= 22
+    kinds = [each.kind for each in (step.step, *step.alternatives)]
+    assert sorted(kinds) == ["nothing", "second-read", "test", "train", "verify"]
+    assert all(each.reason for each in step.alternatives)
+    assert step.step.command.endswith(f"-n {step.step.reports}") == (kind != "nothing")
 
 
-def test_a_target_within_the_test_sets_error_is_said_to_be_perhaps_met(ask):
-    today = ask("rising").curves[0].score
-    near, far = (ask("rising", target=t, priority=["common"]) for t in (today + 0.005, 0.96))
-    assert "may be there already" in near.recommendation
-    assert "may be there already" not in far.recommendation
+@pytest.mark.parametrize("model", ["rising", "finished"])
+def test_one_purchase_has_one_answer_and_more_labels_never_buy_less(advise, model):
+    study, step = advise(model)
+    doubled = step.more_reports.index(400)
+    for said, row in zip(study.curves, step.gains, strict=True):
+        assert said.reliable == bool(row.gain)
+        for rising in (said.grid.score, said.grid.low, said.grid.high, row.gain):
+            assert rising == sorted(rising)
+        for falling in (row.missed, row.wrongly_flagged):
+            assert falling == sorted(falling, reverse=True)
+        if said.reliable:
+            assert (row.gain[0], row.low[0], row.high[0]) == (0, 0, 0)
+            assert astuple(said.doubling) == (
+                row.gain[doubled],
+                row.low[doubled],
+                row.high[doubled],
+            )
+    common, rare, _, micro, _ = step.gains
+    assert micro.missed == pytest.approx(np.add(common.missed, rare.missed), abs=0.02)
 
 
-def test_a_rising_average_decides_where_no_single_finding_can(ask):
-    by_label = {answer.label: answer for answer in ask("rising").curves}
-    action, advice = recommend([by_label["never"]], ForecastSettings(), [by_label["micro"]])
-    assert action == "label" and "rising on the micro average" in advice
-    assert "for never the data cannot tell" in advice
-    assert ask("rising", priority=["never"]).action == "test"
+@pytest.mark.parametrize("rate", [100, 37.3, 1234])
+def test_the_steps_own_cost_buys_its_count(advise, rate):
+    step = advise("rising", hourly_rate=rate)[1].step
+    assert advise("rising", hourly_rate=rate, budget=step.money)[1].step == step
+    assert advise("rising", hourly_rate=rate, budget=step.money - 1)[1].step.reports < step.reports
 
 
-def test_an_enriched_sample_rule_labels_and_later_rounds_are_caveats():
-    assert caveats(AUDIT) == []
+def test_the_pool_the_readers_and_verification_change_the_step(advise):
+    def step(model, pool=5000, **known):
+        known |= {"audit": AUDIT | {"pool_reports": pool}, "has_pool": True}
+        return advise(model, known, priority=BOTH)[1].step
+
+    assert step("rising", pool=70).command == "labelcurve next -n 70"
+    assert step("rising", pool=0).reason == "The pool has no unlabelled reports left."
+    assert step("finished").command == "labelcurve next --for verify -n 300"
+    assert step("finished", verified_reads=300).kind == "nothing"
+    noisy = dict.fromkeys(BOTH, SecondReads(100, labels_limit=True))
+    assert step("rising", second_reads=noisy).command == "labelcurve next --for second-read -n 100"
+    assert step("rising", second_reads={"rare": noisy["rare"]}).reason.startswith("Common should")
+
+
+def test_a_target_that_is_probably_met_asks_for_test_reads(advise):
+    today = advise("rising")[0].curves[0].score
+    assert advise("rising", target=today - 0.003, priority=["common"])[1].step.kind == "test"
+
+
+def test_an_enriched_sample_and_rule_labels_are_caveats():
+    assert of_the_labels(AUDIT) == []
     source = {"random_sample": False, "label_origin": "rules"}
-    sample, origin, rounds = caveats({"sources": {"ward": source}, "added_reports": 120})
+    sample, origin = of_the_labels({"sources": {"ward": source}})
     assert "ward are not recorded as a random sample" in sample
     assert "come from rules" in origin
-    assert "120 reports" in rounds
 
 
 def test_unknown_names_are_refused_but_a_model_left_out_of_the_grid_is_not(ask):
@@ -130,7 +195,7 @@ def test_unknown_names_are_refused_but_a_model_left_out_of_the_grid_is_not(ask):
     with pytest.raises(UserError, match=r"forecast\.model"):
         forecast_settings(Study(Path.cwd(), params))
     forecast_settings(Study(Path.cwd(), {**params, "models": {"linear": {}, "cnn": {}}}))
-    assert "The grid has no linear model" in ask("rising", model="linear").caveats[0]
+    assert "no curve for linear" in ask("rising", model="linear").caveats[0]
 
 
 @pytest.mark.parametrize(("folds", "scarce"), [(1, "1 label"), (5, "2 labels")])
@@ -149,7 +214,8 @@ def test_macro_is_refused_when_it_averages_a_scarce_label(ask, folds, scarce):
 def test_a_grid_of_one_size_cannot_tell(folder):
     curves = list(study_curves("rising", [Evaluation.load(folder / scores_path("rising", "p100"))]))
     for target in (None, 0.9):
-        study = study_forecast(curves, AUDIT, ForecastSettings(priority=BOTH, target=target))
+        settings = ForecastSettings(priority=BOTH, target=target)
+        study, _ = study_advice(curves, Situation(AUDIT), settings)
         assert study.action == "cannot tell"
         assert "too few sizes" in study.recommendation
 
@@ -160,7 +226,7 @@ def test_the_command_repeats_the_stage_and_takes_flags(folder, monkeypatch):
     first = json.loads(printed("--at", "800", "--json"))[0]
     assert (first["curve"], first["n"], len(first)) == ("clinic/rising/common", 800, 7)
     text = printed("--at", "9000", "--target", "0.95")
-    assert "reaches 0.95" in text
+    assert "a score of 0.95" in text
     (too_far,) = [line for line in text.splitlines() if "9,000 is too far" in line]
     assert too_far.startswith("  common, ")  # one line for the labels that share a reason
     assert "`labelcurve next --for test`" in text
@@ -211,17 +277,20 @@ def test_the_advice_is_for_the_deployed_model(folder, tmp_path, monkeypatch):
     params = {"final": {"model": "finished"}, "forecast": {"priority": BOTH}}
     study = advice_with(folder, tmp_path, monkeypatch, params)
     assert (study["model"], study["action"]) == ("finished", "stop")
-    assert study["recommendation"].startswith("Stop labelling for the finished model")
+    assert study["recommendation"].startswith("Buy no more labels")
 
 
 @pytest.mark.parametrize(
     ("deployed", "verdict"),
-    [("finished", "Stop labelling for the finished model"), ("bert", "Add it to grid.models")],
+    [
+        ("finished", "For the deployed finished model: Buy no"),
+        ("bert", "Add bert to `grid.models`"),
+    ],
 )
 def test_advice_for_another_model_says_so_and_covers_the_deployed_one(
     folder, tmp_path, monkeypatch, deployed, verdict
 ):
     params = {"final": {"model": deployed}, "forecast": {"model": "rising", "priority": BOTH}}
-    advice = advice_with(folder, tmp_path, monkeypatch, params)["recommendation"]
-    assert advice.startswith(f"The study deploys {deployed}, but this advice is for rising. Label")
-    assert f"For the deployed {deployed} model: {verdict}" in advice
+    study = advice_with(folder, tmp_path, monkeypatch, params)
+    assert study["recommendation"].startswith("For rising, which is not deployed: label")
+    assert verdict in study["caveats"][0]

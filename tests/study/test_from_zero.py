@@ -1,17 +1,15 @@
 """A study that begins with a pool and findings, and no label."""
 
 import runpy
-from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from labelcurve.errors import UserError
 from labelcurve.readers.source_settings import ReportFile
-from labelcurve.report.overview import next_step
-from labelcurve.report.results import ModelResults
-from labelcurve.stages import agreement, crossfit, final, prepare, report, rounds, verify
+from labelcurve.stages import agreement, crossfit, final, forecast, prepare, report, rounds, verify
 from labelcurve.study.labelling import Request, add_labels, next_batch, pool_file
+from labelcurve.study.next_step import stored_step
 from labelcurve.study.scaffold import init_from_pool
 from labelcurve.study.study import Study
 from studies import REPOSITORY, Terminal
@@ -39,7 +37,7 @@ def label(study, purpose, count):
 
 
 def page_after_stages(study):
-    for stage in (prepare, crossfit, final, rounds, agreement, verify, report):
+    for stage in (prepare, crossfit, final, rounds, agreement, verify, forecast, report):
         stage.main(study)
     return (study / "report/index.html").read_text(encoding="utf-8")
 
@@ -48,24 +46,22 @@ def test_an_archive_alone_leads_to_a_verified_model(files):
     files("labelcurve", "init", "s", "--pool", "archive.csv", "--findings", "f.yaml")
     terminal, study = Terminal(files / "s"), Study.open(files / "s")
     assert "accuracy has not been measured" in terminal("labelcurve", "run", "--jobs", "1")
-    assert "needs a learning curve" in terminal("labelcurve", "forecast", status=1)
+    assert "labelcurve next -n 20" in terminal("labelcurve", "forecast")
 
     for purpose, count in (("train", 40), ("train", 40), ("test", 150)):
         label(study, purpose, count)
-    assert "learnt from 80" in page_after_stages(study)
+    page_after_stages(study)
     scores = pd.read_csv(study / "metrics/rounds.csv").query("label == 'micro'")
     assert list(scores["n_labelled"]) == [0, 40, 80]
     assert scores["gain_low"].iloc[-1] > 0
     labelled, _ = study.dataset().outside_every_test(study.added())
     assert not set(labelled.patients) & set(study.dataset().tested.patients)
 
-    results = ModelResults.read(study.root)
-    enough = {"added_reports": 150, "added_positives": dict.fromkeys(NAMES, 10)}
-    later = replace(results, audit=results.audit | enough)
-    assert "raised the test score" in next_step(later)
-    assert next_step(replace(later, rounds=later.rounds.assign(auc_pr=0.9))).startswith("Verify")
-    later.audit["added_positives"]["ascites"] = 9
-    assert "examples of ascites" in next_step(later)
+    step = stored_step(study)
+    assert (step.evidence, step.labels_today) == ("test", 80)
+    (*_, micro, _) = step.gains
+    assert [point.n for point in micro.measured] == [10, 20, 40, 80]
+    assert micro.measured[-1].score == pytest.approx(scores["auc_pr"].iloc[-1], abs=0.01)
 
     label(study, "verify", 100)
     page = page_after_stages(study)

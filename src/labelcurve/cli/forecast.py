@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from labelcurve.errors import UserError
+
 
 def forecast(
     context: typer.Context,
@@ -37,13 +39,30 @@ def forecast(
             help="The gain that justifies doubling the labels. By default the study's, or 0.01.",
         ),
     ] = None,
+    goal: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help='Such as "sensitivity 0.90 at a precision of 0.80".'),
+    ] = None,
+    currency: Annotated[
+        str | None, typer.Option(metavar="SIGN", help="Such as EUR. By default the study's.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Forecast the gain from more labels."""
+    """Give the next step, and forecast the gain from more labels."""
     from labelcurve.forecast.command import file_output, study_output
 
-    flags = ("target", "budget", "minutes_per_report", "hourly_rate", "min_gain")
+    flags = (
+        "target",
+        "budget",
+        "minutes_per_report",
+        "hourly_rate",
+        "min_gain",
+        "goal",
+        "currency",
+    )
     given = {flag: context.params[flag] for flag in flags if context.params[flag] is not None}
+    if curves is not None and goal is not None:
+        raise UserError("A table of scores does not give a sensitivity. Use --target with it.")
     if curves is not None:
         typer.echo(file_output(curves, given, at, as_json))
         return

@@ -7,6 +7,8 @@ from labelcurve.corpus.split import Split, SplitSettings, TestPolicy, share_for_
 from labelcurve.errors import UserError
 
 SMALLEST_COUNT = 50
+FIRST_COUNTS_NEED = 320  # a backtest needs 50, 100 and 200 well under two thirds of the pool
+FEWEST_TO_TRAIN = 4
 STEADY_FROM_REPORTS = 2000  # with fewer, half of them make too noisy a test set
 ENOUGH_TEST_REPORTS = 5000
 FOLDS = 5
@@ -35,8 +37,13 @@ def _policy(corpus: Corpus, asked: float | str) -> TestPolicy:
 
 
 def doubling_sizes(split: Split) -> list[str]:
-    """Counts that double from 50, stopping well short of the whole pool, and then all of it."""
+    """Counts that double from 50, stopping well short of the whole pool, and then all of it.
+
+    A pool that is too small for that to give a forecast is halved three times instead.
+    """
     pool = min(len(split.pool_rows(fold)) for fold in range(split.folds))
-    counts = (SMALLEST_COUNT * 2**step for step in range(pool.bit_length()))
+    counts = [SMALLEST_COUNT * 2**step for step in range(pool.bit_length())]
+    if pool < FIRST_COUNTS_NEED:
+        counts = [count for count in (pool // 8, pool // 4, pool // 2) if count >= FEWEST_TO_TRAIN]
     sizes = [f"n{count:05}" for count in counts if count * 1.25 <= pool]
     return [*(sizes or ["p050"]), "p100"]

@@ -23,6 +23,7 @@ class Forecast:
     paths: Paths | None  # None with fewer than two sizes
     backtest: Backtest | None
     doubt: str  # why it cannot be trusted at any size; empty if it can
+    unplotted: int = 0  # labels in hand beyond the largest size, as under cross-validation
 
     @classmethod
     def of(cls, curve: Curve) -> Self:
@@ -32,6 +33,11 @@ class Forecast:
     @property
     def largest(self) -> int:
         return round(self.curve.sizes[-1]) if len(self.curve) else 0
+
+    @property
+    def today(self) -> int:
+        """The labels in hand, from which every purchase counts."""
+        return self.largest + self.unplotted
 
     def reason(self, n: int) -> str:
         """Why the forecast for `n` labels cannot be trusted; empty if it can."""

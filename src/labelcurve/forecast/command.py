@@ -21,6 +21,8 @@ from labelcurve.forecast.in_words import (
 )
 from labelcurve.forecast.results import CheckedScore, LabelOutlook, StudyForecast, Target
 from labelcurve.forecast.settings import Question
+from labelcurve.forecast.step import NextStep
+from labelcurve.forecast.step_text import detail_lines, headline_lines
 from labelcurve.forecast.verdicts import curve_record, outlook, score_at
 from labelcurve.settings import parse_settings
 
@@ -29,7 +31,7 @@ TOO_SMALL = "too small"
 _json = partial(json.dumps, indent=2, allow_nan=False)
 
 
-def file_output(path: Path, flags: Mapping[str, float], at: int | None, as_json: bool) -> str:
+def file_output(path: Path, flags: Mapping[str, object], at: int | None, as_json: bool) -> str:
     question, curves = parse_settings(Question, flags, "forecast"), read_curves(path).items()
     if not as_json:
         return "\n\n".join("\n".join(_curve_lines(*named, question, at)) for named in curves)
@@ -39,15 +41,16 @@ def file_output(path: Path, flags: Mapping[str, float], at: int | None, as_json:
 
 def study_output(
     study: StudyForecast,
+    step: NextStep | None,
     forecasts: Sequence[Forecast],
-    flags: Mapping[str, float],
+    flags: Mapping[str, object],
     at: int | None,
     as_json: bool,
 ) -> str:
     """`forecasts` follows the study's curves, and is needed only with `at`."""
     scores = [] if at is None else [score_at(forecast, at) for forecast in forecasts]
     if not as_json:
-        return "\n".join(_study_lines(study, scores))
+        return "\n".join(_study_lines(study, step, scores))
     records = (
         asdict(said) | asdict(score) | {"curve": f"{said.test_set}/{said.model}/{said.label}"}
         for said, score in zip(study.curves, scores, strict=True)
@@ -55,7 +58,9 @@ def study_output(
     return _json(asdict(study) if at is None else _at_only(records, flags))
 
 
-def _at_only(records: Iterable[dict[str, Any]], flags: Mapping[str, float]) -> list[dict[str, Any]]:
+def _at_only(
+    records: Iterable[dict[str, Any]], flags: Mapping[str, object]
+) -> list[dict[str, Any]]:
     asked = [key for flag, key in (("target", "target"), ("budget", "at_budget")) if flag in flags]
     return [{key: record[key] for key in (*AT_KEYS, *asked)} for record in records]
 
@@ -92,9 +97,16 @@ def _curve_lines(name: str, curve: Curve, question: Question, at: int | None) ->
     yield from (f"  {line}" for line in aligned(list(facts.items())))
 
 
-def _study_lines(study: StudyForecast, at: Sequence[CheckedScore]) -> Iterator[str]:
+def _study_lines(
+    study: StudyForecast, step: NextStep | None, at: Sequence[CheckedScore]
+) -> Iterator[str]:
     """`at` has a score for each of the study's curves, or is empty."""
-    yield from (study.recommendation, *study.caveats, "")
+    yield from headline_lines(step) if step else [study.recommendation]
+    yield from (f"Note: {note}" for note in study.caveats)
+    yield from detail_lines(step) if step else ()
+    if not study.curves:
+        return
+    yield ""
     yield f"Model {study.model} on {study.test_set}; sizes are totals, ranges 90%."
     header = ["label", "score", "gain from doubling", "verdict", "diminishing return"]
     header += ["in positives", "backtest error", "test set"]
@@ -136,7 +148,7 @@ def _target_cell(said: LabelOutlook) -> str:
     if not said.reliable or (target := said.target) is None:
         return "-"
     if target.status in ("reached", "out of reach"):
-        return _status(target, said.n_labelled)
+        return _status(target, said.n_today or said.n_labelled)
     odds = "" if target.chance is None else f", {chance(target.chance)} within budget"
     middle, low, high = map(size_text, (target.reports, target.low, target.high))
     return f"{middle} ({low} to {high}){odds}"

@@ -1,10 +1,15 @@
 """Forecasts in words, for the recommendation, the terminal and the page."""
 
+import math
 from collections.abc import Iterator, Sequence
 
+from labelcurve.corpus.counts import counted, listed
+from labelcurve.corpus.findings import column_title
 from labelcurve.forecast.checked import REACH
 from labelcurve.forecast.results import Backtest, Gain, Score, SizeRange, Target
 from labelcurve.forecast.settings import Question
+
+AVERAGES = ("micro", "macro")  # as in scoring, whose imports a lone curve does without
 
 
 def amount(money: float, currency: str) -> str:
@@ -15,9 +20,23 @@ def amount(money: float, currency: str) -> str:
 
 
 def cost(reports: int, question: Question) -> str:
-    hours = question.hours(reports)
-    shown = f"{hours:,.0f}" if hours >= 10 else f"{hours:.1f}"
-    return f"{shown} hours, costing {question.money(reports):,}"
+    hours = reports * question.minutes_per_report / 60
+    time = f"{hours:,.0f} hours" if hours >= 10 else f"{hours:.1f} hours"
+    if 0 < hours < 0.1:
+        time = counted(math.ceil(hours * 60), "minute")
+    return f"{time}, costing {amount(question.money(reports), question.currency or '')}"
+
+
+def name_of(label: str) -> str:
+    return "the average finding" if label in AVERAGES else column_title(label)
+
+
+def names_of(labels: Sequence[str]) -> str:
+    return some(list(map(name_of, labels)))
+
+
+def some(names: Sequence[str]) -> str:
+    return listed(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} others"])
 
 
 def chance(share: float) -> str:

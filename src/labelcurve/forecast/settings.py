@@ -1,7 +1,11 @@
 """The `forecast` params."""
 
-from pydantic import Field
+import math
+from typing import Self
 
+from pydantic import Field, field_validator, model_validator
+
+from labelcurve.forecast.goal import Goal
 from labelcurve.settings import StrictSettings
 
 
@@ -13,6 +17,7 @@ class Question(StrictSettings):
     budget: float | None = Field(None, ge=0, le=1e12)  # money, in the currency of the rate
     minutes_per_report: float = Field(2, ge=0.001, le=1e4)
     hourly_rate: float = Field(100, ge=0.001, le=1e9)
+    currency: str | None = Field(None, pattern=r"^\S{0,8}$")  # such as $ or EUR
 
     @property
     def per_report(self) -> float:
@@ -27,7 +32,8 @@ class Question(StrictSettings):
         return round(reports * self.minutes_per_report / 60, 1)
 
     def money(self, reports: int) -> int:
-        return round(reports * self.per_report)
+        """Rounded up, so that it buys these reports."""
+        return math.ceil(reports * self.per_report - 1e-9)
 
 
 class ForecastSettings(Question):
@@ -36,3 +42,24 @@ class ForecastSettings(Question):
     model: str | None = None  # the deployed model
     test_set: str | None = None  # the first that people labelled, or else the first
     priority: list[str] = Field(default_factory=list)  # every label
+    goal: str | None = None  # a sensitivity and a precision, in words
+    measured_pace: bool = True  # whether the ledger's times replace `minutes_per_report`
+
+    @field_validator("goal")
+    @classmethod
+    def _understood(cls, text: str | None) -> str | None:
+        return None if text is None else str(Goal.parse(text))
+
+    @model_validator(mode="after")
+    def _one_aim(self) -> Self:
+        if self.goal and self.target:
+            raise ValueError("give a goal or a target, not both")
+        return self
+
+    @property
+    def stated_goal(self) -> Goal | None:
+        return Goal.parse(self.goal) if self.goal else None
+
+    @property
+    def goal_in_words(self) -> str | None:
+        return f"a score of {self.target:g} out of 1" if self.target else self.goal

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import TypeAdapter
 
 from labelcurve import layout
+from labelcurve.forecast.results import Target
 from labelcurve.storage import check_format, read_json, reading_stage_output, write_json
 
 FORMAT_VERSION = 1
@@ -61,6 +62,7 @@ class GainCurve:
     high: list[float]
     missed: list[float]  # in each 1,000 reports; neither of these two ever rises
     wrongly_flagged: list[float]
+    goal: Target | None = None  # what it takes to reach `NextStep.goal`
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class NextStep:
     price: Price
     more_reports: list[int]  # rising from 0. It holds the count of the `train` option
     gains: list[GainCurve]
+    verified_reads: int = 0  # of the model as it is now
 
     def save(self, path: Path) -> None:
         write_json(path, asdict(self))

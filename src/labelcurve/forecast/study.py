@@ -1,120 +1,60 @@
-"""The forecast for a whole study."""
+"""The forecast and the next step for a whole study."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from labelcurve.corpus.counts import counted
 from labelcurve.corpus.findings import finding_of
 from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
-from labelcurve.forecast.advice import Advice, caveats, recommend, without_expert_labels
-from labelcurve.forecast.checked import INTERVAL, Forecast
-from labelcurve.forecast.curve import Curve
+from labelcurve.forecast import results, step
+from labelcurve.forecast.advice import advise
+from labelcurve.forecast.caveats import caveats
+from labelcurve.forecast.checked import INTERVAL
+from labelcurve.forecast.gains import purchases
 from labelcurve.forecast.origins import counts_machine_labels, machine_sources
-from labelcurve.forecast.results import FORMAT_VERSION, Cost, LabelOutlook, StudyForecast
-from labelcurve.forecast.sampling import MIN_POSITIVES, SamplingError, with_sampling_error
+from labelcurve.forecast.results import Cost, LabelOutlook, StudyForecast
+from labelcurve.forecast.sampling import MIN_POSITIVES
 from labelcurve.forecast.settings import ForecastSettings, Question
+from labelcurve.forecast.situation import Situation
+from labelcurve.forecast.standing import Standing
+from labelcurve.forecast.step import NextStep, Price
+from labelcurve.forecast.study_curves import StudyCurve
 from labelcurve.forecast.verdicts import grid, outlook, rounded
-from labelcurve.scoring.estimate import AVERAGES, Estimate
-from labelcurve.scoring.evaluation import Evaluation
+from labelcurve.scoring.estimate import AVERAGES
 
 
-@dataclass(frozen=True, eq=False)
-class StudyCurve:
-    test_set: str
-    model: str
-    label: str
-    n_labelled: int
-    n_positive: float  # among the labelled reports
-    error: SamplingError
-    forecast: Forecast
-
-
-def study_curves(model: str, evaluations: Sequence[Evaluation]) -> Iterator[StudyCurve]:
-    """A curve for each test set and label, from one model's scores at every size."""
-    *smaller, last = by_size = sorted(evaluations, key=lambda each: each.n_labelled)
-    half = min(smaller, key=lambda e: abs(_doublings(e, last) - 1), default=last)
-    for test_set, latest in last.estimates.items():
-        by_repeat = [each.estimates[test_set].by_repeat for each in by_size]
-        sizes = np.repeat([each.n_labelled for each in by_size], list(map(len, by_repeat)))
-        scores = np.vstack(by_repeat)
-        low, high = latest.interval()
-        _, gain_low, gain_high = latest.minus(half.estimates[test_set])
-        # Like a random walk, the error of a paired gain grows as the root of the distance.
-        gain_width = (gain_high - gain_low) / math.sqrt(_doublings(half, last) or 1)
-        for at, label in enumerate(latest.names):
-            figures = np.nan_to_num([low[at], high[at], gain_width[at]]).tolist()
-            error = SamplingError(int(latest.positives[at]), *figures)
-            forecast = with_sampling_error(Forecast.of(Curve.of(sizes, scores[:, at])), error)
-            if label == "macro" and (doubt := _macro_doubt(latest)):
-                forecast = replace(forecast, doubt=doubt)
-            positives = float(last.n_positive[at])
-            yield StudyCurve(test_set, model, label, last.n_labelled, positives, error, forecast)
-
-
-def _macro_doubt(estimate: Estimate) -> str:
-    """The macro average gives a scarce label full weight, and with it that label's error."""
-    # A label with no positive is no part of it, but under cross-validation new labels bring it in.
-    least = 0 if estimate.cross_validated else 1
-    scarce = sum(least <= count < MIN_POSITIVES for count in estimate.positives[: -len(AVERAGES)])
-    if not scarce:
-        return ""
-    return f"It averages {counted(scarce, 'label')} with under {MIN_POSITIVES} test positives."
-
-
-def _doublings(smaller: Evaluation, larger: Evaluation) -> float:
-    return math.log2(larger.n_labelled / smaller.n_labelled)
-
-
-def study_forecast(
-    curves: Sequence[StudyCurve],
-    audit: Mapping[str, Any],
-    settings: ForecastSettings,
-    deployed: str | None = None,
-) -> StudyForecast:
-    unpriced, ruled = counts_machine_labels(audit), machine_sources(audit)
-    if unpriced:
+def study_advice(
+    curves: Sequence[StudyCurve], situation: Situation, settings: ForecastSettings
+) -> tuple[StudyForecast, NextStep]:
+    """`curves` is empty where the study began with no labels and nothing has been measured."""
+    if unpriced := counts_machine_labels(situation.audit):
         settings = settings.model_copy(update={"budget": None})
     outlooks = [_label_outlook(curve, settings, unpriced) for curve in curves]
-    test_set = settings.test_set or min(curves, key=lambda curve: curve.test_set in ruled).test_set
-    notes = caveats(audit, test_set)
-    model = settings.model or deployed or curves[0].model
-    if all(curve.model != model for curve in curves):
-        notes.append(f"The grid has no {model} model, so the advice is for {curves[0].model}.")
-        model = curves[0].model
-    _require(test_set, [curve.test_set for curve in curves], "test_set")
-    tested = [each for each in outlooks if each.test_set == test_set]
-    labels = [each.label for each in tested if each.model == model]
-    named = [name if name in labels else label_name(name) for name in settings.priority]
-    named = [c for n in named for c in [own for own in labels if finding_of(own) == n] or [n]]
-    priority = list(dict.fromkeys(named)) or [name for name in labels if name not in AVERAGES]
-    for name in priority:
-        _require(name, labels, "priority")
-
-    def advise(advised: str) -> Advice:
-        own = {each.label: each for each in tested if each.model == advised}
-        if unpriced:
-            return without_expert_labels([own[name] for name in priority], test_set not in ruled)
-        averages = [] if named else [own[name] for name in AVERAGES]
-        return recommend([own[name] for name in priority], settings, averages)
-
-    action, advice = advise(model)
-    if deployed and deployed != model:
-        verdict = "Add it to grid.models to get a forecast."
-        if any(each.model == deployed for each in tested):
-            verdict = advise(deployed)[1]
-        advice = (
-            f"The study deploys {deployed}, but this advice is for {model}. {advice} "
-            f"For the deployed {deployed} model: {verdict}"
+    test_set, deployed = _test_set(curves, situation, settings), situation.deployed
+    models, notes = [curve.model for curve in curves] or [deployed or ""], []
+    wanted = list(dict.fromkeys(filter(None, (settings.model, deployed))))
+    model = next((name for name in wanted if name in models), models[0])
+    for name in (name for name in wanted if name not in models):
+        remedy = "Make it `final.model`" if situation.from_zero else f"Add {name} to `grid.models`"
+        notes.append(
+            f"There is no curve for {name}, so the advice is for {model}. {remedy} for one."
         )
-    return StudyForecast(
-        format_version=FORMAT_VERSION,
-        recommendation=advice,
-        action=action,
+    labels = [curve.label for curve in curves] or situation.audit["labels"]
+    priority = _priority(settings.priority, list(dict.fromkeys(labels)))
+
+    def standing_of(name: str) -> Standing:
+        own = [each for each in curves if (each.model, each.test_set) == (name, test_set)]
+        said = {c.label: c for c in outlooks if (c.model, c.test_set) == (name, test_set)}
+        return Standing(name, test_set, own, said, priority, situation, settings)
+
+    advice = advise(standing := standing_of(model))
+    if deployed != model and deployed in models:
+        notes.append(f"For the deployed {deployed} model: {advise(standing_of(deployed)).headline}")
+    notes += caveats(standing)
+    forecast = StudyForecast(
+        format_version=results.FORMAT_VERSION,
+        recommendation=advice.headline,
+        action=advice.action,
         test_set=test_set,
         model=model,
         priority=priority,
@@ -124,6 +64,48 @@ def study_forecast(
         cost=Cost(settings.minutes_per_report, settings.hourly_rate, round(settings.per_report, 6)),
         curves=outlooks,
     )
+    training = next(each for each in (advice.step, *advice.alternatives) if each.kind == "train")
+    more = purchases(standing.curves, [training.reports, settings.affordable or 0])
+    pace = (settings.minutes_per_report, situation.timed_reports)
+    return forecast, NextStep(
+        format_version=step.FORMAT_VERSION,
+        headline=advice.headline,
+        step=advice.step,
+        alternatives=advice.alternatives,
+        caveats=notes,
+        model=model,
+        labels_today=standing.today,
+        evidence=situation.evidence,
+        test_set=test_set,
+        priority=priority,
+        finding=advice.finding,
+        goal=settings.goal_in_words,
+        budget=settings.budget,
+        price=Price(*pace, settings.hourly_rate, settings.currency or ""),
+        more_reports=more,
+        gains=standing.gains(more),
+        verified_reads=situation.verified_reads,
+    )
+
+
+def _test_set(
+    curves: Sequence[StudyCurve], situation: Situation, settings: ForecastSettings
+) -> str:
+    if not curves:
+        return ""
+    names, ruled = [curve.test_set for curve in curves], machine_sources(situation.audit)
+    test_set = settings.test_set or min(names, key=lambda name: name in ruled)
+    _require(test_set, names, "test_set")
+    return test_set
+
+
+def _priority(asked: Sequence[str], labels: list[str]) -> list[str]:
+    """A finding with choices stands for each of its columns."""
+    named = [name if name in labels else label_name(name) for name in asked]
+    named = [c for n in named for c in [own for own in labels if finding_of(own) == n] or [n]]
+    for name in named:
+        _require(name, [*labels, *AVERAGES], "priority")
+    return list(dict.fromkeys(named)) or [name for name in labels if name not in AVERAGES]
 
 
 def _require(name: str, known: list[str], key: str) -> None:
@@ -134,7 +116,7 @@ def _require(name: str, known: list[str], key: str) -> None:
 
 def _label_outlook(curve: StudyCurve, question: Question, unpriced: bool) -> LabelOutlook:
     forecast, error = curve.forecast, curve.error
-    said = outlook(forecast, question, curve.n_positive / curve.n_labelled)
+    said = outlook(forecast, question, curve.prevalence)
     if unpriced and said.target:
         said = replace(said, target=replace(said.target, hours=None, money=None))
     score = rounded(forecast.curve.scores[-1]) if len(forecast.curve) else None
@@ -158,4 +140,5 @@ def _label_outlook(curve: StudyCurve, question: Question, unpriced: bool) -> Lab
         test_width=width,
         test_first=error.positives < MIN_POSITIVES or (too_wide and said.verdict != "saturated"),
         grid=grid(forecast),
+        n_today=curve.n_today,
     )

@@ -29,8 +29,8 @@ def rounded(score: SupportsFloat) -> float:
 
 
 def score_at(forecast: Forecast, n: int | None) -> CheckedScore:
-    """By default at twice the largest size. Figures are given even where they are not reliable."""
-    n = 2 * forecast.largest if n is None else n
+    """By default at twice today's labels. Figures are given even where they are not reliable."""
+    n = 2 * forecast.today if n is None else n
     score = low = high = None
     if forecast.paths:
         score, low, high = map(rounded, band(forecast.paths, np.array([float(n)]))[:, 0])
@@ -42,24 +42,31 @@ def grid(forecast: Forecast) -> ScoreBand:
     if forecast.paths is None:
         return ScoreBand([], [], [], [])
     sizes = np.unique(np.round(forecast.largest * GRID))
-    rows = ([rounded(x) for x in row] for row in band(forecast.paths, sizes))
-    return ScoreBand([int(n) for n in sizes], *rows)
+    rising = np.maximum.accumulate(band(forecast.paths, sizes), axis=1)
+    return ScoreBand([int(n) for n in sizes], *([rounded(x) for x in row] for row in rising))
+
+
+def gain_band(forecast: Forecast, more: Floats) -> Floats:
+    """Three rows: the gain from each purchase, and the low and high ends of its interval."""
+    assert forecast.paths
+    scores = forecast.paths.expected_at(forecast.today + np.append(0, more))
+    gain, low, high = np.quantile(scores[:, 1:] - scores[:, :1], QUANTILES, axis=0)
+    return np.array([np.maximum(gain, 0), low, np.maximum(high, 0)])
 
 
 def outlook(forecast: Forecast, question: Question, prevalence: float | None = None) -> Outlook:
     """With `prevalence`, in positives a report, sizes are also given in positives."""
-    paths, largest = forecast.paths, forecast.largest
+    paths, largest, today = forecast.paths, forecast.largest, forecast.today
     if paths is None:
         return Outlook("cannot tell", None, None, None, None, None)
-    now, doubled = paths.expected_at(np.array([largest, 2.0 * largest])).T
-    doubling = Gain(*map(rounded, np.quantile(doubled - now, QUANTILES)))
+    doubling = Gain(*map(rounded, gain_band(forecast, np.array([float(today)]))[:, 0]))
     verdict: Verdict = "cannot tell"
     if not forecast.doubt and doubling.high < question.min_gain:
         verdict = "saturated"
     elif not forecast.doubt and doubling.low > 0 and doubling.gain >= question.min_gain:
         verdict = "still rising"
 
-    sizes = np.union1d(np.geomspace(forecast.curve.sizes[0], REACH * largest, 200), [largest])
+    sizes = np.union1d(np.geomspace(forecast.curve.sizes[0], REACH * largest, 200), [today])
     scores = paths.expected_at(sizes)
     worthwhile = paths.expected_at(2 * sizes) - scores >= question.min_gain
     levels_off = _size_range(_past_the_last(worthwhile, sizes), prevalence)
@@ -68,7 +75,7 @@ def outlook(forecast: Forecast, question: Question, prevalence: float | None = N
         needed = _past_the_last(np.maximum.accumulate(scores, axis=1) < question.target, sizes)
         target = _target(forecast, needed, question, prevalence)
     if question.affordable is not None:
-        at = score_at(forecast, min(largest + question.affordable, REACH * largest))
+        at = score_at(forecast, min(today + question.affordable, REACH * largest))
         at_budget = Score(at.n, at.score, at.low, at.high)
     if backtest := forecast.backtest:
         figures: dict[str, Any] = {key: round(x, 4) for key, x in vars(backtest).items()}
@@ -92,9 +99,9 @@ def _target(
     forecast: Forecast, needed: Floats, question: Question, prevalence: float | None
 ) -> Target:
     """`needed` holds the size at which each path reaches the target."""
-    sizes, largest = _size_range(needed, prevalence), forecast.largest
-    more = None if sizes.reports is None else max(0, sizes.reports - largest)
-    says_nothing = more and sizes.low is not None and sizes.low <= largest and sizes.high is None
+    sizes, today = _size_range(needed, prevalence), forecast.today
+    more = None if sizes.reports is None else max(0, sizes.reports - today)
+    says_nothing = more and sizes.low is not None and sizes.low <= today and sizes.high is None
     if forecast.doubt or says_nothing:
         status: Status = "cannot tell"
     elif more is not None:
@@ -108,7 +115,7 @@ def _target(
         more_reports=more,
         hours=None if more is None else question.hours(more),
         money=None if more is None else question.money(more),
-        chance=None if affordable is None else rounded(np.mean(needed <= largest + affordable)),
+        chance=None if affordable is None else rounded(np.mean(needed <= today + affordable)),
     )
 
 

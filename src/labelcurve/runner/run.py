@@ -5,8 +5,8 @@ from rich.console import Console
 
 from labelcurve import layout
 from labelcurve.errors import UserError
-from labelcurve.report.overview import next_step, unknowns
-from labelcurve.report.results import ModelResults, read_results_table
+from labelcurve.forecast.step_text import headline_lines
+from labelcurve.report.results import read_results_table
 from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.runner.effort import Effort, trained
 from labelcurve.runner.local_runner import LocalRunner, visible_gpus
@@ -17,6 +17,7 @@ from labelcurve.runner.scheduler import Runner, Scheduler, affected
 from labelcurve.storage import read_json
 from labelcurve.study.git import require_repository
 from labelcurve.study.ignored import refresh_gitignore
+from labelcurve.study.next_step import stored_step
 from labelcurve.study.outline import check_outline, has_sources, keep_only
 from labelcurve.study.pipeline import refresh_pipeline
 from labelcurve.study.preparation import record_prepared_split
@@ -67,14 +68,18 @@ def run_study(
 
 
 def _print_answer(study: Study, console: Console) -> None:
+    # An edited dvc.yaml of a study without sources may have no such stage.
+    if not has_sources(study) and not (study / layout.FORECAST).exists():
+        console.print("`labelcurve forecast` gives the next step.")
+        return
+    forecast, step = read_json(study / layout.FORECAST), stored_step(study)
+    caveats, advice = forecast["caveats"], [forecast["recommendation"]]
     if has_sources(study):
-        forecast = read_json(study / layout.FORECAST)
         rules = rule_warnings(read_results_table(study / layout.METRICS / "rules.csv"))
-        caveats, advice = [*rules, *forecast["caveats"]], forecast["recommendation"]
-    else:
-        results = ModelResults.read(study.root)
-        caveats, advice = unknowns(results), next_step(results)
+        caveats = [*rules, *caveats]
+    if step and [step.headline] == advice:
+        advice = headline_lines(step)
     for note in [*read_json(study / layout.AUDIT)["warnings"], *caveats]:
         console.print(f"Note: {note}")
-    console.print(f"\n{advice}")
+    console.print("", *advice, sep="\n")
     console.print(f"\nThe results: {study / 'report/index.html'}")

@@ -23,20 +23,34 @@ class EvaluateSettings(StrictSettings):
     uncertain_is_present: bool = True
 
 
-def bootstrap(truth: Truth, repeats: Numbers, settings: EvaluateSettings) -> dict[str, Estimate]:
-    """An estimate for each test set. `repeats` holds scores by repeat, report and label."""
+def bootstrap(
+    truth: Truth, repeats: Numbers, settings: EvaluateSettings, weights: Numbers | None = None
+) -> dict[str, Estimate]:
+    """An estimate for each test set. `repeats` holds scores by repeat, report and label.
+
+    `weights` is for reports that were drawn with unequal chances, and has an entry a report.
+    """
     names = (*truth.label_names.tolist(), *AVERAGES)
     estimates = {}
     for test_set, rows in rows_by_test_set(truth.test_sets).items():
         labels, mask, scores = truth.labels[rows], truth.mask[rows], repeats[:, rows]
         patients = np.unique(truth.patients[rows], return_inverse=True)[1]
-        by_repeat = np.array([auc_pr_by_name(labels, each, mask) for each in scores])
-        replicates = _replicates(labels, scores, mask, patients, settings)
+        own = np.ones(len(labels)) if weights is None else weights[rows]
+        rankings = _rankings(labels, scores, mask, patients, own)
+        if weights is None:
+            by_repeat = np.array([auc_pr_by_name(labels, each, mask) for each in scores])
+        else:
+            once = np.ones((patients.max() + 1, 1))
+            each = np.reshape([r.average_precision(once) for r in rankings], (len(scores), -1))
+            by_repeat = np.column_stack([each, _macro(each[:, :-1], ~np.isnan(each[0, :-1]))])
+        replicates = _replicates(rankings, labels, patients, settings)
         # A label that a resample misses keeps its own score, so macro keeps its label set.
         filled = np.where(np.isnan(replicates), by_repeat[:, None, :-1], replicates)
         macro = _macro(filled[..., :-1], ~np.isnan(by_repeat[0, :-2]))
         replicates = np.concatenate([replicates, macro[..., None]], axis=-1, dtype=np.float32)
-        positives = with_totals((labels & mask).sum(axis=0))
+        found = (labels & mask) * own[:, None]  # Kish's effective count, if they are unequal
+        effective = found.sum(axis=0) ** 2 / np.maximum((found**2).sum(axis=0), 1e-12)
+        positives = with_totals(np.rint(effective).astype(np.int64))
         cross_validated = len(np.unique(truth.folds[rows])) > 1
         estimates[test_set] = Estimate(names, positives, by_repeat, replicates, cross_validated)
     return estimates
@@ -64,13 +78,15 @@ class _Ranking:
     products and two running sums.
     """
 
-    def __init__(self, labels: Flags, scores: Numbers, patients: Rows, count: int):
+    def __init__(
+        self, labels: Flags, scores: Numbers, patients: Rows, count: int, weights: Numbers
+    ):
         thresholds = np.unique(-scores[labels])
         steps = np.searchsorted(thresholds, -scores)
 
         def tally(cells: Flags) -> csr_array:
-            ones = np.ones(cells.sum(), dtype=np.float32)
-            return csr_array((ones, (steps[cells], patients[cells])), (len(thresholds), count))
+            sizes = weights[cells].astype(np.float32)
+            return csr_array((sizes, (steps[cells], patients[cells])), (len(thresholds), count))
 
         self._found, self._flagged = tally(labels), tally(steps < len(thresholds))
 
@@ -84,24 +100,33 @@ class _Ranking:
             return precision.sum(axis=0, dtype=np.float64) / found.sum(axis=0, dtype=np.float64)
 
 
-def _replicates(
-    labels: Flags, repeats: Numbers, mask: Flags, patients: Rows, settings: EvaluateSettings
-) -> Numbers:
-    """By repeat, resample and label, with micro as the last label."""
+def _rankings(
+    labels: Flags, repeats: Numbers, mask: Flags, patients: Rows, weights: Numbers
+) -> list[_Ranking]:
+    """For each repeat: each label's, and then micro's."""
     count = int(patients.max()) + 1
     owners = np.broadcast_to(patients[:, None], labels.shape)
+    # No report weighs under 1, since a running sum under 1 is taken for empty.
+    sizes = np.broadcast_to(weights[:, None] / weights.min(), labels.shape)
     selections: list[Any] = [*((rows, column) for column, rows in enumerate(mask.T)), mask]
-    rankings = [
-        _Ranking(labels[cells], scores[cells], owners[cells], count)
+    return [
+        _Ranking(labels[cells], scores[cells], owners[cells], count, sizes[cells])
         for scores in repeats
         for cells in selections
     ]
+
+
+def _replicates(
+    rankings: list[_Ranking], labels: Flags, patients: Rows, settings: EvaluateSettings
+) -> Numbers:
+    """By repeat, resample and label, with micro as the last label."""
+    count = int(patients.max()) + 1
     block = max(1, BLOCK // max(count, int(labels.sum())))
     blocks = [
         [ranking.average_precision(weights) for ranking in rankings]
         for weights in resample_patients(count, settings, block)
     ]
-    return np.hstack(blocks).reshape(len(repeats), len(selections), -1).transpose(0, 2, 1)
+    return np.hstack(blocks).reshape(-1, labels.shape[1] + 1, settings.resamples).transpose(0, 2, 1)
 
 
 def resample_patients(count: int, settings: EvaluateSettings, block: int) -> Iterator[Numbers]:

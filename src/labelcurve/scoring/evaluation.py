@@ -30,14 +30,20 @@ class Evaluation:
     estimates: dict[str, Estimate]  # by test set
 
     @classmethod
-    def of(cls, predictions: Predictions, size: str, settings: EvaluateSettings) -> Self:
+    def of(
+        cls,
+        predictions: Predictions,
+        size: str,
+        settings: EvaluateSettings,
+        weights: Numbers | None = None,
+    ) -> Self:
         number = int(size[1:])
         share = min(100.0, round(100 * number / predictions.pool_size, 4))
         return cls(
             number if size.startswith("p") else share,
             predictions.n_labelled,
             np.mean([with_totals(run.positives) for run in predictions.runs], axis=0),
-            bootstrap(predictions.truth, predictions.scores(), settings),
+            bootstrap(predictions.truth, predictions.scores(), settings, weights),
         )
 
     def save(self, path: Path) -> None:

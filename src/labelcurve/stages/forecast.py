@@ -1,6 +1,7 @@
-"""forecast: the expected gain from more labels, from the scores at every size."""
+"""forecast: the expected gain from more labels, and the next step."""
 
 from labelcurve import layout
+from labelcurve.forecast.step import NEXT_STEP
 from labelcurve.stages.runtime import stage
 from labelcurve.study.forecasting import forecast_study
 from labelcurve.study.study import Study
@@ -8,4 +9,6 @@ from labelcurve.study.study import Study
 
 @stage
 def main(study: Study) -> None:
-    forecast_study(study, {})[0].save(study / layout.FORECAST)
+    forecast, step, _ = forecast_study(study, {})
+    forecast.save(study / layout.FORECAST)
+    step.save(study / NEXT_STEP)

@@ -1,17 +1,31 @@
-"""rounds: what each labelling round added to the score."""
+"""rounds: what each labelling round added to the score, and the deployed model's curve."""
 
 from labelcurve import layout
-from labelcurve.experiments.rounds import HEADER, round_rows
+from labelcurve.experiments.rounds import HEADER, Reads, picked_curve, score_rounds
 from labelcurve.scoring.bootstrap import EvaluateSettings
+from labelcurve.scoring.rounds_curve import ROUNDS, RoundsCurve
 from labelcurve.scoring.tables import Row, table, write_table
 from labelcurve.stages.runtime import stage
+from labelcurve.study.outline import has_sources
 from labelcurve.study.study import Study
+from labelcurve.study.verification_reads import verification_reads
 
 
 @stage
 def main(study: Study) -> None:
     rows: list[Row] = []
-    if len(added := study.added()) and study.dataset().split.tested.any():
+    curve = RoundsCurve(study.settings("final.model", str))
+    if len(added := study.added()):
         recipe, evaluate = study.recipe(), study.settings("evaluate", EvaluateSettings)
-        rows += round_rows(recipe, study.dataset(recipe), added, evaluate)
+        dataset = study.dataset(recipe)
+        if dataset.split.tested.any():
+            rows, curve = score_rounds(recipe, dataset, added, evaluate)
+        if not has_sources(study):
+            labelled, unlabelled = dataset.outside_every_test(added)
+            verified = verification_reads(study, labelled.label_names, set(labelled.patients))
+            tested = Reads("test", dataset.tested)
+            reads = max(tested, verified, key=lambda each: each.corpus.mask.sum())
+            if len(reads.corpus) and len(labelled):
+                curve = picked_curve(recipe, labelled, unlabelled, reads, evaluate)
     write_table(table(rows, HEADER), study / layout.METRICS / "rounds.csv")
+    curve.save(study / ROUNDS)

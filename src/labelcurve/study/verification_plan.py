@@ -15,6 +15,7 @@ from labelcurve.labelers.labeler import PRESENT, UNCERTAIN
 from labelcurve.labelers.rule_labeler import RuleLabeler
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.report.results import read_results_table
+from labelcurve.study.next_step import at_measured_pace
 from labelcurve.study.preparation import Current, read_study
 from labelcurve.study.study import Study
 from labelcurve.study.verification_batch import Target, candidate_of, fixed_output, is_own_model
@@ -31,7 +32,8 @@ def plan_table(
     study: Study, pool: ReportFile, target: Target, goals: Sequence[Goal], given: Expected | None
 ) -> pd.DataFrame:
     """A row for each goal and label. `reads` is the size of one sample that serves them all."""
-    cost, current = study.settings("forecast", ForecastSettings), read_study(study)
+    cost, _ = at_measured_pace(study, study.settings("forecast", ForecastSettings))
+    current = read_study(study)
     stored = fixed_output(study, current.labels, pool, target)
     subject, aliases = stored.subject, stored.subject.aliases()
     tested = {} if given else _tested(study, current, target, Findings(subject.findings))

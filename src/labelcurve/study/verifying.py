@@ -16,6 +16,7 @@ from labelcurve.report.verification_text import estimates_text, plan_text
 from labelcurve.storage import atomic_file
 from labelcurve.study.ignored import refresh_gitignore
 from labelcurve.study.labelling import pool_file
+from labelcurve.study.next_step import at_measured_pace, step_after_verifying
 from labelcurve.study.study import Study
 from labelcurve.study.verification_batch import Target
 from labelcurve.study.verification_plan import plan_table
@@ -42,7 +43,7 @@ def estimates_output(study: Study, by: str | None, as_json: bool) -> str:
     if as_json:
         sys.stderr.writelines(f"{note}\n" for note in notes)
         return _as_json(table)
-    return "\n\n".join([*parts, *notes])
+    return "\n\n".join([*parts, *notes, step_after_verifying(study, table)])
 
 
 def plan_output(
@@ -51,7 +52,7 @@ def plan_output(
     if not study.value("pool"):
         raise UserError("A plan is for the study's `pool`. Name your archive there in params.yaml.")
     plan = plan_table(study, pool_file(study, None), target, goals or DEFAULT_GOALS, expected)
-    cost = study.settings("forecast", ForecastSettings)
+    cost, _ = at_measured_pace(study, study.settings("forecast", ForecastSettings))
     return _as_json(plan) if as_json else plan_text(plan, cost.minutes_per_report, cost.hourly_rate)
 
 

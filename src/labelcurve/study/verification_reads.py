@@ -1,0 +1,48 @@
+"""A verification sample as a weighted test set, for a study that has no other."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from labelcurve import layout
+from labelcurve.annotation.ledger import Ledger, answers_for
+from labelcurve.corpus.answers import resolve, standing
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.sections import SectionSettings, clean
+from labelcurve.experiments.rounds import Reads
+from labelcurve.study.study import Study
+from labelcurve.verification.stored import STRATUM, StoredOutput
+
+SOURCE: Final = "verification"
+
+
+def verification_reads(study: Study, labels: Sequence[str], trained: Collection[str]) -> Reads:
+    """The sample with the most reads, less the `trained` patients.
+
+    Any labeler's sample serves: each read stands for its stratum's reports, whoever formed them.
+    """
+    ledger = Ledger(study.root)
+    batches, recorded = ledger.read()
+    names = dict.fromkeys(batch.sample for batch in reversed(batches) if batch.sample)
+    given = {name: standing(answers_for(name, batches, recorded)) for name in names}
+    name = max(given, key=lambda name: len(given[name]), default="")
+    if not given.get(name):
+        return Reads(SOURCE, Corpus.unlabelled([], labels))
+    stored = StoredOutput.load(layout.locate(study.root, layout.BATCH_TEXTS), name)
+    cells: dict[str, dict[str, str]] = {}
+    for (key, finding), answers in given[name].items():
+        if finding in stored.subject.findings:
+            cells.setdefault(key, {}).update(stored.subject.cells(finding, resolve(answers)))
+
+    sections, strata = study.settings("sections", SectionSettings), stored.table[STRATUM]
+    drawn = (batch for batch in batches if (batch.sample, batch.purpose) == (name, "verify"))
+    read = {r.key: r for batch in drawn for r in ledger.reports_of(batch) if r.key in cells}
+    own = strata.set_axis(stored.table["id"]).loc[list(read)]
+    weights = (own.map(strata.value_counts()) / own.map(own.value_counts())).to_numpy(float)
+    reports = (replace(r, source=SOURCE, text=clean(r.raw, sections)) for r in read.values())
+    answered = np.array([[cells[key].get(label, "?") for label in labels] for key in read])
+    corpus = Corpus(tuple(reports), tuple(labels), answered == "1", answered != "?")
+    unseen = np.flatnonzero([patient not in trained for patient in corpus.patients])
+    return Reads(SOURCE, corpus.take(unseen), weights[unseen])
