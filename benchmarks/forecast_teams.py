@@ -48,7 +48,7 @@ def store_team(recipe, corpus, split, owned, team, seeds, folder):
         return draw_sample(corpus, split.pool_rows(0), count, team, SampleSettings(seed=1))
 
     own = corpus.take(draw(owned).rows)
-    for seed in range(seeds):
+    for seed in range(1, seeds + 1):  # 0 made the test set, and would leave the first fold empty
         folded = split_corpus(
             own, {own.reports[0].source: 0.2}, SplitSettings(folds=FOLDS, seed=seed)
         )

@@ -2,6 +2,7 @@
 
 import runpy
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,6 +13,8 @@ from labelcurve.study.labelling import Request, add_labels, next_batch, pool_fil
 from labelcurve.study.next_step import stored_step
 from labelcurve.study.scaffold import init_from_pool
 from labelcurve.study.study import Study
+from labelcurve.study.verification_reads import verification_reads
+from labelcurve.study.verifying import estimates_output
 from studies import REPOSITORY, Terminal
 
 EXAMPLE = runpy.run_path(str(REPOSITORY / "examples/invent_reports.py"))
@@ -64,11 +67,41 @@ def test_an_archive_alone_leads_to_a_verified_model(files):
     assert micro.measured[-1].score == pytest.approx(scores["auc_pr"].iloc[-1], abs=0.01)
 
     label(study, "verify", 100)
+    assert "`labelcurve run` gives the next step" in estimates_output(study, None, False)
     page = page_after_stages(study)
+    assert stored_step(study).headline in estimates_output(study, None, False)
     assert "The lowest sensitivity is" in page
     terminal.commit()
     assert "has no `sources`" in terminal("labelcurve", "compare", "HEAD", status=1)
     assert "FINDINGS:" not in page + terminal("git", "log", "--patch")
+
+
+def test_verification_reads_score_the_rounds_and_later_rounds_count(files):
+    init_from_pool(files / "s", ReportFile(path=files / "archive.csv"), files / "f.yaml")
+    study = Study.open(files / "s")
+
+    def step_after(purpose, count):
+        label(study, purpose, count)
+        for stage in (prepare, crossfit, final, rounds, verify, forecast):
+            stage.main(study)
+        return stored_step(study)
+
+    prepare.main(study)
+    step = step_after("train", 100)
+    assert (step.evidence, step.gains, step.more_reports) == ("none", [], [0])
+    step = step_after("verify", 200)
+    assert (step.evidence, step.labels_today, step.verified_reads) == ("verification", 100, 200)
+    assert [point.n for point in step.gains[-2].measured] == [12, 25, 50, 100]
+
+    # The reads stand for the archive's other reports: flagged ones are drawn more often.
+    labelled = study.added()
+    reads = verification_reads(study, NAMES, set(labelled.patients))
+    assert not set(reads.corpus.patients) & set(labelled.patients)
+    found = reads.corpus.labels.any(axis=1)
+    assert np.average(found, weights=reads.weights) < found.mean()
+
+    step = step_after("train", 40)
+    assert (step.evidence, step.labels_today, step.verified_reads) == ("verification", 140, 0)
 
 
 def test_options_about_labels_are_refused_and_so_is_an_archive_without_text(files):

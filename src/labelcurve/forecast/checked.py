@@ -24,6 +24,7 @@ class Forecast:
     backtest: Backtest | None
     doubt: str  # why it cannot be trusted at any size; empty if it can
     unplotted: int = 0  # labels in hand beyond the largest size, as under cross-validation
+    pooled: bool = False  # then each measured path is one team's, and its gains have their luck
 
     @classmethod
     def of(cls, curve: Curve) -> Self:
@@ -55,7 +56,7 @@ class Forecast:
 
 def band(paths: Paths, sizes: Floats) -> Floats:
     """Three rows: the score at each size, and the low and high ends of its interval."""
-    return np.quantile(paths.measured_at(sizes), QUANTILES, axis=0)
+    return np.quantile(paths.measured_at(sizes), QUANTILES, axis=0).clip(0, 1)
 
 
 def _backtest(curve: Curve) -> Backtest | None:

@@ -34,6 +34,7 @@ class Paths:
     sizes: Floats
     expected: Floats  # what a model trained on so many labels scores on average
     measured: Floats  # with the noise of measuring it as the curve's points were measured
+    leap: Floats | float = 0.0  # in log-odds a doubling, where a model may be about to learn
 
     def expected_at(self, sizes: Floats) -> Floats:
         return self._between(self.expected, sizes)
@@ -105,11 +106,12 @@ def fit(curve: Curve) -> Paths:
     future += drift * noise.level[level, None] * np.sqrt(np.log2(FUTURE))
     # A network that has not learnt its task yet can do so all at once. Most draws do not leap.
     reach = TAKE_OFF * noise.level[level, None] * max(0, LEARNT - curve.scores[-1])
-    future += np.maximum(0, leap - 0.5) * reach * np.minimum(np.log2(FUTURE), 3)
+    leap = np.maximum(0, leap - 0.5) * reach
+    future += leap * np.minimum(np.log2(FUTURE), 3)
     expected = np.hstack([past, future]) + offset / np.sqrt(noise.offset_precision[level, None])
     run_sd = np.hstack([noise.run_sd, noise.run_sd[:, -1:] / np.sqrt(FUTURE)])
     sizes = np.append(curve.sizes, curve.sizes[-1] * FUTURE)
-    return Paths(sizes, from_odds(expected), from_odds(expected + run * run_sd[level]))
+    return Paths(sizes, from_odds(expected), from_odds(expected + run * run_sd[level]), leap)
 
 
 def paired_normals(count: int, seed: int) -> Floats:

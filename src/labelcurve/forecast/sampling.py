@@ -49,7 +49,7 @@ def _widen(paths: Paths, curve: Curve, error: SamplingError) -> Paths:
         odds = to_odds(scores) + to_odds(shifted) - to_odds(level)
         return np.clip(from_odds(odds) + gain_error, 0, 1)
 
-    return Paths(paths.sizes, moved(paths.expected), moved(paths.measured))
+    return replace(paths, expected=moved(paths.expected), measured=moved(paths.measured))
 
 
 def _angle(score: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from labelcurve.corpus.counts import counted
 from labelcurve.forecast.checked import Forecast
 from labelcurve.forecast.curve import Curve
+from labelcurve.forecast.pooling import pooled
 from labelcurve.forecast.sampling import MIN_POSITIVES, SamplingError, with_sampling_error
 from labelcurve.forecast.step import Point
 from labelcurve.forecast.verdicts import rounded
@@ -51,17 +52,22 @@ def study_curves(
         _, gain_low, gain_high = latest.minus(half.estimates[test_set])
         # Like a random walk, the error of a paired gain grows as the root of the distance.
         gain_width = (gain_high - gain_low) / math.sqrt(_doublings(half, last) or 1)
-        for at, label in enumerate(latest.names):
-            figures = np.nan_to_num([*measured[-1, 1:, at], gain_width[at]]).tolist()
-            error = SamplingError(int(latest.positives[at]), *figures)
-            forecast = with_sampling_error(Forecast.of(Curve.of(sizes, scores[:, at])), error)
-            forecast = replace(forecast, unplotted=unplotted)
-            if label == "macro" and (doubt := _macro_doubt(latest)):
-                forecast = replace(forecast, doubt=doubt)
+        figures = np.nan_to_num([*measured[-1, 1:], gain_width]).T.tolist()
+        errors = list(map(SamplingError, latest.positives.tolist(), *zip(*figures, strict=True)))
+        alone = [
+            with_sampling_error(Forecast.of(Curve.of(sizes, own)), error)
+            for own, error in zip(scores.T, errors, strict=True)
+        ]
+        alone = [replace(forecast, unplotted=unplotted) for forecast in alone]
+        if doubt := _macro_doubt(latest):
+            alone[-1] = replace(alone[-1], doubt=doubt)
+        for at, forecast in enumerate(pooled(alone, last.n_positive / last.n_labelled, errors)):
             rows = zip(counts, measured[:, :, at], strict=True)
             points = [Point(n, *map(rounded, row)) for n, row in rows if np.isfinite(row).all()]
             trained = (last.n_labelled, float(last.n_positive[at]))
-            yield StudyCurve(test_set, model, label, *trained, points, error, forecast)
+            yield StudyCurve(
+                test_set, model, latest.names[at], *trained, points, errors[at], forecast
+            )
 
 
 def _macro_doubt(estimate: Estimate) -> str:

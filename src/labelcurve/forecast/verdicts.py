@@ -33,7 +33,7 @@ def score_at(forecast: Forecast, n: int | None) -> CheckedScore:
     n = 2 * forecast.today if n is None else n
     score = low = high = None
     if forecast.paths:
-        score, low, high = map(rounded, band(forecast.paths, np.array([float(n)]))[:, 0])
+        score, low, high = map(rounded, score_band(forecast, np.array([float(n)]))[:, 0])
     reason = forecast.reason(n)
     return CheckedScore(n, score, low, high, not reason, reason)
 
@@ -42,16 +42,38 @@ def grid(forecast: Forecast) -> ScoreBand:
     if forecast.paths is None:
         return ScoreBand([], [], [], [])
     sizes = np.unique(np.round(forecast.largest * GRID))
-    rising = np.maximum.accumulate(band(forecast.paths, sizes), axis=1)
+    rising = np.maximum.accumulate(score_band(forecast, sizes), axis=1)
     return ScoreBand([int(n) for n in sizes], *([rounded(x) for x in row] for row in rising))
 
 
-def gain_band(forecast: Forecast, more: Floats) -> Floats:
-    """Three rows: the gain from each purchase, and the low and high ends of its interval."""
+def gain_band(forecast: Forecast, more: Floats, with_luck: bool = True) -> Floats:
+    """Three rows: the gain from each purchase, and the low and high ends of its interval.
+
+    Without the luck of one sample, the interval is for what such purchases gain on average.
+    """
     assert forecast.paths
-    scores = forecast.paths.expected_at(forecast.today + np.append(0, more))
-    gain, low, high = np.quantile(scores[:, 1:] - scores[:, :1], QUANTILES, axis=0)
-    return np.array([np.maximum(gain, 0), low, np.maximum(high, 0)])
+    paths, sizes = forecast.paths, forecast.today + np.append(0, more)
+
+    def quantiles(scores: Floats) -> Floats:
+        return np.quantile(scores[:, 1:] - scores[:, :1], QUANTILES, axis=0)
+
+    gain, low, high = quantiles(paths.expected_at(sizes))
+    if forecast.pooled:
+        gain = np.minimum(gain, 1 - forecast.curve.scores[-1])
+        if with_luck:
+            _, low, high = quantiles(paths.measured_at(sizes))
+    gain = np.maximum(gain, 0)
+    return np.array([gain, np.minimum(low, gain), np.maximum(high, gain)])
+
+
+def score_band(forecast: Forecast, sizes: Floats) -> Floats:
+    """Like `band`. In a study the middle row is today's score plus the gain."""
+    assert forecast.paths
+    score, low, high = band(forecast.paths, sizes)
+    if forecast.pooled:
+        gain = gain_band(forecast, np.maximum(sizes - forecast.today, 0), with_luck=False)[0]
+        score = np.where(sizes < forecast.largest, score, forecast.curve.scores[-1] + gain)
+    return np.array([score, np.minimum(low, score), np.maximum(high, score)])
 
 
 def outlook(forecast: Forecast, question: Question, prevalence: float | None = None) -> Outlook:
@@ -59,11 +81,14 @@ def outlook(forecast: Forecast, question: Question, prevalence: float | None = N
     paths, largest, today = forecast.paths, forecast.largest, forecast.today
     if paths is None:
         return Outlook("cannot tell", None, None, None, None, None)
-    doubling = Gain(*map(rounded, gain_band(forecast, np.array([float(today)]))[:, 0]))
+    doubling, average = (
+        Gain(*map(rounded, gain_band(forecast, np.array([float(today)]), with_luck)[:, 0]))
+        for with_luck in (True, False)
+    )
     verdict: Verdict = "cannot tell"
-    if not forecast.doubt and doubling.high < question.min_gain:
+    if not forecast.doubt and average.high < question.min_gain:
         verdict = "saturated"
-    elif not forecast.doubt and doubling.low > 0 and doubling.gain >= question.min_gain:
+    elif not forecast.doubt and average.low > 0 and average.gain >= question.min_gain:
         verdict = "still rising"
 
     sizes = np.union1d(np.geomspace(forecast.curve.sizes[0], REACH * largest, 200), [today])
@@ -72,7 +97,8 @@ def outlook(forecast: Forecast, question: Question, prevalence: float | None = N
     levels_off = _size_range(_past_the_last(worthwhile, sizes), prevalence)
     target = at_budget = None
     if question.target is not None:
-        needed = _past_the_last(np.maximum.accumulate(scores, axis=1) < question.target, sizes)
+        best = np.maximum.accumulate(scores, axis=1).clip(max=1 - 1e-9)  # 1 is never promised
+        needed = _past_the_last(best < question.target, sizes)
         target = _target(forecast, needed, question, prevalence)
     if question.affordable is not None:
         at = score_at(forecast, min(today + question.affordable, REACH * largest))

@@ -38,7 +38,7 @@ class Evaluation:
         weights: Numbers | None = None,
     ) -> Self:
         number = int(size[1:])
-        share = min(100.0, round(100 * number / predictions.pool_size, 4))
+        share = min(100.0, round(100 * number / max(predictions.pool_size, 1), 4))
         return cls(
             number if size.startswith("p") else share,
             predictions.n_labelled,
