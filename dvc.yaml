@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 92db147cabf9162a
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 3e51a35c054cc81f
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -98,24 +98,19 @@ stages:
       - plots/points/learning.csv: {cache: false}
       - plots/points/pr.csv: {cache: false}
 
-  forecast:
-    cmd: python src/run_stage.py forecast
-    deps: [src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/scoring,
-      src/labelcurve/stages/forecast.py, src/labelcurve/study/forecasting.py,
-      src/labelcurve/study/outline.py, data/plan/runtime.json, data/scores,
-      metrics/audit.json, metrics/scores.csv]
-    params: [grid, forecast, final.model]
-    outs:
-      - metrics/forecast.json: {cache: false}
-
   rounds:
     cmd: python src/run_stage.py rounds
-    deps: [src/labelcurve/experiments/rounds.py, src/labelcurve/experiments/training.py,
-      src/labelcurve/scoring, src/labelcurve/stages/rounds.py, data/plan/runtime.json,
+    deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/annotation/records.py,
+      src/labelcurve/corpus, src/labelcurve/experiments/cross_fitting.py,
+      src/labelcurve/experiments/rounds.py, src/labelcurve/experiments/training.py,
+      src/labelcurve/scoring, src/labelcurve/stages/rounds.py,
+      src/labelcurve/study/outline.py, src/labelcurve/study/verification_reads.py,
+      src/labelcurve/verification/stored.py, data/plan/runtime.json,
       "data/plan/${final.model}.json", data/prepared/corpus.jsonl, data/prepared/pool.jsonl,
       data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final.model, "models.${final.model}", sample, evaluate]
     outs:
+      - data/rounds
       - metrics/rounds.csv: {cache: false}
 
   descriptions:
@@ -217,6 +212,21 @@ stages:
     params: [verify, pool]
     outs:
       - metrics/verification.csv: {cache: false}
+
+  forecast:
+    cmd: python src/run_stage.py forecast
+    deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/annotation/records.py,
+      src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/scoring,
+      src/labelcurve/stages/forecast.py, src/labelcurve/study/forecasting.py,
+      src/labelcurve/study/next_step.py, src/labelcurve/study/outline.py,
+      src/labelcurve/verification/groups.py, src/labelcurve/verification/measures.py,
+      src/labelcurve/verification/totals.py, data/plan/runtime.json, data/scores,
+      data/predictions, metrics/scores.csv, data/rounds, ledger, metrics/audit.json,
+      metrics/final.csv, metrics/agreement.csv, metrics/verification.csv]
+    params: [grid, forecast, final.model]
+    outs:
+      - metrics/forecast.json: {cache: false}
+      - metrics/next_step.json: {cache: false}
 
   report:
     cmd: python src/run_stage.py report
