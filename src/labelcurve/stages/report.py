@@ -22,17 +22,6 @@ from labelcurve.study.study import Study
 LIBRARIES = ("labelcurve", "numpy", "scipy", "pandas", "dvc")
 
 
-@stage
-def main(study: Study) -> None:
-    if not has_sources(study):
-        write_page(ModelResults.read(study.root), _setup(study, [], []), study.root)
-        return
-    grid = study.settings("grid", Grid)
-    results = Results.load(study.root, grid.models, study.value("simulate.enabled") is True)
-    setup = _setup(study, grid.models, grid.sizes)
-    write_report(results, setup, study.root, study.settings("report", ReportSettings).paper)
-
-
 def _setup(study: Study, models: list[str], sizes: list[str]) -> Setup:
     path, deployed = study / layout.FINDINGS, study.value("final.model") or ""
     records = [study / layout.run_record(*run) for run in product(models, sizes)]
@@ -49,3 +38,14 @@ def _setup(study: Study, models: list[str], sizes: list[str]) -> Setup:
         goal=Goal(recall=study.value("final.recall"), precision=study.value("final.precision")),
         labelers=study.value("rules") or {},
     )
+
+
+@stage
+def main(study: Study) -> None:
+    if not has_sources(study):
+        write_page(ModelResults.read(study.root), _setup(study, [], []), study.root)
+        return
+    grid = study.settings("grid", Grid)
+    results = Results.load(study.root, grid.models, study.value("simulate.enabled") is True)
+    setup = _setup(study, grid.models, grid.sizes)
+    write_report(results, setup, study.root, study.settings("report", ReportSettings).paper)
