@@ -20,9 +20,10 @@ def _of_the_curve(standing: Standing) -> Iterator[str]:
             "The model's accuracy has not been measured, so there is no forecast. Test or "
             "verification reads give one."
         )
-    if scarce := [each.label for each in standing.findings if each.test_positives < MIN_POSITIVES]:
+    scarce = [each.label for each in standing.findings if each.test_positives < MIN_POSITIVES]
+    if scarce and situation.evidence == "verification":  # the audit warns of a small test set
         yield (
-            f"Under {MIN_POSITIVES} positive reports have tested {names_of(scarce)}: too few for a "
+            f"Under {MIN_POSITIVES} positive reports of {names_of(scarce)} were read: too few for a "
             "forecast."
         )
     if situation.from_zero and situation.added:
