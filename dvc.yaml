@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 3e51a35c054cc81f
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 83d4aa88376cbfde
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -64,23 +64,25 @@ stages:
     cmd: python src/run_stage.py rules ${item.name}
     deps: [src/labelcurve/corpus, src/labelcurve/experiments/baseline.py,
       src/labelcurve/labelers, src/labelcurve/readers, src/labelcurve/stages/rules.py,
+      src/labelcurve/study/outline.py, src/labelcurve/study/outside_labelers.py,
       data/plan/runtime.json, data/prepared/corpus.jsonl, data/prepared/split.npz]
     params: ["rules.${item.name}"]
-    outs: ["data/rules/${item.name}.npz"]
+    outs:
+      - data/rules/${item.name}.npz
 
   evaluate:
     matrix:
       model: ${grid.models}
     cmd: python src/run_stage.py evaluate ${item.model}
-    deps: [src/labelcurve/scoring, src/labelcurve/stages/evaluate.py,
-      src/labelcurve/study/outline.py, data/plan/runtime.json,
-      "data/predictions/${item.model}"]
+    deps: [src/labelcurve/labelers/starts.py, src/labelcurve/scoring,
+      src/labelcurve/stages/evaluate.py, src/labelcurve/study/outline.py,
+      data/plan/runtime.json, "data/predictions/${item.model}"]
     params: [grid.sizes, evaluate]
     outs: ["data/scores/${item.model}"]
 
   collect:
     cmd: python src/run_stage.py collect
-    deps: [src/labelcurve/corpus/csv_cells.py, src/labelcurve/labelers/labeler.py,
+    deps: [src/labelcurve/corpus, src/labelcurve/labelers, src/labelcurve/readers,
       src/labelcurve/scoring, src/labelcurve/stages/collect.py,
       src/labelcurve/study/outline.py, data/plan/runtime.json, data/scores,
       data/predictions, data/rules]
@@ -103,11 +105,11 @@ stages:
     deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/annotation/records.py,
       src/labelcurve/corpus, src/labelcurve/experiments/cross_fitting.py,
       src/labelcurve/experiments/rounds.py, src/labelcurve/experiments/training.py,
-      src/labelcurve/scoring, src/labelcurve/stages/rounds.py,
-      src/labelcurve/study/outline.py, src/labelcurve/study/verification_reads.py,
-      src/labelcurve/verification/stored.py, data/plan/runtime.json,
-      "data/plan/${final.model}.json", data/prepared/corpus.jsonl, data/prepared/pool.jsonl,
-      data/prepared/added.jsonl, data/prepared/split.npz]
+      src/labelcurve/labelers/starts.py, src/labelcurve/scoring,
+      src/labelcurve/stages/rounds.py, src/labelcurve/study/outline.py,
+      src/labelcurve/study/verification_reads.py, src/labelcurve/verification/stored.py,
+      data/plan/runtime.json, "data/plan/${final.model}.json", data/prepared/corpus.jsonl,
+      data/prepared/pool.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final.model, "models.${final.model}", sample, evaluate]
     outs:
       - data/rounds
@@ -122,12 +124,14 @@ stages:
       src/labelcurve/labelers/descriptions/scorer.py,
       src/labelcurve/labelers/descriptions/statements.py,
       src/labelcurve/labelers/labeler.py, src/labelcurve/labelers/rules,
-      src/labelcurve/layout.py, src/labelcurve/models/classifier.py,
-      src/labelcurve/models/guided.py, src/labelcurve/models/linear.py,
-      src/labelcurve/models/neural/pretrained.py, src/labelcurve/models/terms/described.py,
-      src/labelcurve/models/terms/files.py, src/labelcurve/models/terms/logistic.py,
+      src/labelcurve/labelers/starts.py, src/labelcurve/layout.py,
+      src/labelcurve/models/classifier.py, src/labelcurve/models/guided.py,
+      src/labelcurve/models/linear.py, src/labelcurve/models/neural/pretrained.py,
+      src/labelcurve/models/terms/described.py, src/labelcurve/models/terms/files.py,
+      src/labelcurve/models/terms/lessons.py, src/labelcurve/models/terms/logistic.py,
       src/labelcurve/models/terms/max_pooling.py,
-      src/labelcurve/models/terms/ruled_sentences.py,
+      src/labelcurve/models/terms/outside_answers.py,
+      src/labelcurve/models/terms/ruled_sentences.py, src/labelcurve/models/terms/trust.py,
       src/labelcurve/models/terms/vocabulary.py, src/labelcurve/parent.py,
       src/labelcurve/readers, src/labelcurve/report/canvas.py,
       src/labelcurve/report/formatting.py, src/labelcurve/scoring/bootstrap.py,
@@ -195,8 +199,10 @@ stages:
       src/labelcurve/deploy/model_folder.py, src/labelcurve/deploy/pool_output.py,
       src/labelcurve/labelers, src/labelcurve/models/guided.py,
       src/labelcurve/models/terms/described.py, src/labelcurve/models/terms/files.py,
-      src/labelcurve/models/terms/logistic.py, src/labelcurve/models/terms/max_pooling.py,
-      src/labelcurve/models/terms/ruled_sentences.py,
+      src/labelcurve/models/terms/lessons.py, src/labelcurve/models/terms/logistic.py,
+      src/labelcurve/models/terms/max_pooling.py,
+      src/labelcurve/models/terms/outside_answers.py,
+      src/labelcurve/models/terms/ruled_sentences.py, src/labelcurve/models/terms/trust.py,
       src/labelcurve/models/terms/vocabulary.py, src/labelcurve/readers,
       src/labelcurve/scoring, src/labelcurve/stages/verify.py,
       src/labelcurve/study/confirmed_names.py, src/labelcurve/study/frozen_split.py,
@@ -216,13 +222,14 @@ stages:
   forecast:
     cmd: python src/run_stage.py forecast
     deps: [src/labelcurve/annotation/ledger.py, src/labelcurve/annotation/records.py,
-      src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/scoring,
-      src/labelcurve/stages/forecast.py, src/labelcurve/study/forecasting.py,
-      src/labelcurve/study/next_step.py, src/labelcurve/study/outline.py,
-      src/labelcurve/verification/groups.py, src/labelcurve/verification/measures.py,
-      src/labelcurve/verification/totals.py, data/plan/runtime.json, data/scores,
-      data/predictions, metrics/scores.csv, data/rounds, ledger, metrics/audit.json,
-      metrics/final.csv, metrics/agreement.csv, metrics/verification.csv]
+      src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/labelers/starts.py,
+      src/labelcurve/scoring, src/labelcurve/stages/forecast.py,
+      src/labelcurve/study/forecasting.py, src/labelcurve/study/next_step.py,
+      src/labelcurve/study/outline.py, src/labelcurve/verification/groups.py,
+      src/labelcurve/verification/measures.py, src/labelcurve/verification/totals.py,
+      data/plan/runtime.json, data/scores, data/predictions, metrics/scores.csv,
+      data/rounds, ledger, metrics/audit.json, metrics/final.csv, metrics/agreement.csv,
+      metrics/verification.csv]
     params: [grid, forecast, final.model]
     outs:
       - metrics/forecast.json: {cache: false}
@@ -230,8 +237,8 @@ stages:
 
   report:
     cmd: python src/run_stage.py report
-    deps: [src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/report,
-      src/labelcurve/scoring, src/labelcurve/stages/report.py,
+    deps: [src/labelcurve/corpus, src/labelcurve/forecast, src/labelcurve/labelers/starts.py,
+      src/labelcurve/report, src/labelcurve/scoring, src/labelcurve/stages/report.py,
       src/labelcurve/study/outline.py, src/labelcurve/verification/groups.py,
       src/labelcurve/verification/measures.py, src/labelcurve/verification/totals.py,
       data/plan/runtime.json, data/tables, metrics]

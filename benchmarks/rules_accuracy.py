@@ -14,9 +14,10 @@ import numpy as np
 
 from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.names import label_name
 from labelcurve.corpus.split import Split
-from labelcurve.experiments.baseline import decisions_of
+from labelcurve.experiments.baseline import answers_of
 from labelcurve.labelers.rule_labeler import RuleLabeler
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.readers.labels.cells import Cell, read_cell
@@ -57,7 +58,8 @@ def main() -> None:
     if asked.against:
         corpus = relabelled(corpus, asked.against)
     labeler = load_engine(asked.set, asked.parser)
-    covered, decisions = decisions_of(RuleLabeler(labeler), corpus)
+    found = answers_of(RuleLabeler(labeler), corpus, Findings().covering(corpus.label_names))
+    covered, decisions = found["covered"], found["answers"]
     judged = corpus.mask & covered
     truth, found = corpus.labels & judged, np.isin(decisions, FOUND) & judged
     print(f"{len(corpus):,} reports\n\n| Label | Positives | Precision | Recall | F1 |")

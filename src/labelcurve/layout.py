@@ -19,15 +19,27 @@ POOL = Path("data/prepared/pool.jsonl")
 ADDED = Path("data/prepared/added.jsonl")
 SPLIT = Path("data/prepared/split.npz")
 RULES = Path("data/rules")
+START_ANSWERS = Path("data/answers/start")
+START_RECORDS = Path("data/start/labelers.json")
+BASELINE_RECORDS = Path("data/tables/labelers.json")
 CROSSFIT = Path("data/crossfit")
 FINAL = Path("data/final")
 AUDIT = METRICS / "audit.json"
 SPLIT_RECORD = METRICS / "split.json"
 FORECAST = METRICS / "forecast.json"
+ANNOUNCED = "Asking "  # `labelcurve run` shows a stage's lines that begin so
 
 
 def plan(model: str) -> Path:
     return Path("data/plan", f"{model}.json")
+
+
+def baseline_answers(labeler: str) -> Path:
+    return Path("data/answers/rules", labeler)
+
+
+def start(model: str) -> Path:
+    return Path("data/start", f"{model}.npz")
 
 
 def sample(size: str) -> Path:

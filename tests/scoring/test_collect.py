@@ -90,7 +90,7 @@ def test_rules_are_scored_on_the_labels_that_they_cover(uncertain):
     score_study(TRUTH, {("cnn", "p100"): 1}, BASELINES, uncertain_is_present=uncertain)
     present = np.isin(ANSWERS, [1, -1] if uncertain else [1])
     ours, narrow = (
-        read("rules", test_set="north", model=name).set_index("label").iloc[:, 2:]
+        read("rules", test_set="north", model=name).set_index("label").iloc[:, 2:5]
         for name in BASELINES
     )
     for table, cells in ((ours, NORTH), (narrow, NORTH & [True, False, False])):
@@ -107,7 +107,8 @@ def test_a_model_passes_a_baseline_only_from_where_it_stays_ahead():
     perfect = ([True, True, True], TRUTH.labels)
     score_study(TRUTH, SKILLS, {**BASELINES, "perfect": perfect})
     table = read("baselines", test_set="north", model="cnn", label="micro").set_index("baseline")
-    assert table.loc["ours", "passes_from_size":].tolist() == ["p100", 400]  # not p020
+    passes = table.loc["ours", ["passes_from_size", "passes_from_n"]]
+    assert passes.tolist() == ["p100", 400]  # not p020
     assert table.loc["perfect", "passes_from_size":].isna().all()
 
 

@@ -93,8 +93,9 @@ Verified = Annotated[
     str | None,
     Option(
         "--model",
-        help="What to verify: rules, chexpert, a YAML rule file, a model folder, or a table of "
-        "another program's labels. Default: the study's model.",
+        help="What to verify: rules, chexpert, a YAML rule file, a model folder, a table of "
+        "another program's labels, or a block under `rules` in params.yaml. "
+        "Default: the study's model.",
     ),
 ]
 FindingNames = Annotated[

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Report
+from labelcurve.corpus.counts import counted
 from labelcurve.corpus.findings import Decided, Finding, Findings
 from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.errors import UserError
@@ -59,7 +60,16 @@ class DeployedModel:
         return LabelerOutput(scores, values, shown, [f.choices for f in self.findings.values()])
 
     def caveats(self, reports: Sequence[Report]) -> Sequence[str]:
-        return self.warnings
+        covered = getattr(self.classifier, "covered", lambda _: None)
+        if (count := covered(clean(report.raw, self.sections) for report in reports)) is None:
+            return self.warnings
+        return [
+            *self.warnings,
+            f"This model adds a file's answers to its own, and has them for {count:,} of the first "
+            f"{counted(len(reports), 'report')}. "
+            "It labels any other report from its text alone, and may do worse there than the "
+            "study's scores say. Verify its output for such reports.",
+        ]
 
     def probabilities(self, raw_texts: Iterable[str]) -> NDArray[np.float64]:
         texts = [clean(raw, self.sections) for raw in raw_texts]

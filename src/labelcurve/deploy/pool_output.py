@@ -10,19 +10,21 @@ import numpy as np
 import pandas as pd
 
 from labelcurve.corpus.corpus import Report
-from labelcurve.corpus.counts import counted
+from labelcurve.corpus.counts import counted, listed
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.identity import bare_id, gist
 from labelcurve.deploy.loading import load_labeler
 from labelcurve.deploy.model_folder import DeployedModel
 from labelcurve.errors import UserError
-from labelcurve.labelers.labeler import STRENGTH, UNMENTIONED, Labeler
+from labelcurve.labelers.answer_table import Blank
+from labelcurve.labelers.columns import PROBABILITY, Column, columns_of
+from labelcurve.labelers.labeler import UNMENTIONED, Labeler
+from labelcurve.labelers.matching import matching_columns
 from labelcurve.labelers.rule_labeler import BUILT_IN
 from labelcurve.readers.source_settings import ReportFile
 from labelcurve.readers.unlabelled import read_reports, with_progress
 from labelcurve.storage import file_digest
-from labelcurve.verification.output import PROBABILITY
-from labelcurve.verification.output_file import columns_for, read_output_file
+from labelcurve.verification.output_file import as_output, read_output_file, with_telling_scores
 from labelcurve.verification.pool_columns import LONGEST_NAME, groupable
 from labelcurve.verification.stored import (
     PATIENT,
@@ -33,8 +35,6 @@ from labelcurve.verification.stored import (
     short_hash,
 )
 
-_WEAKEST_FIRST = np.array(sorted(STRENGTH, key=STRENGTH.__getitem__), dtype=np.int8)
-
 
 @dataclass(frozen=True)
 class Candidate:
@@ -43,6 +43,8 @@ class Candidate:
     kind: str
     id: str
     source: Labeler | Path
+    id_column: str | None = None  # these two are of a file
+    blank: Blank = "negative"
 
     @classmethod
     def load(cls, model: str) -> Self:
@@ -61,26 +63,35 @@ class Candidate:
 
 
 def label_pool(
-    candidate: Candidate, pool: ReportFile, findings: Findings, trained: Sequence[Report] | None
+    candidate: Candidate,
+    pool: ReportFile,
+    known: Findings,
+    findings: Findings,
+    trained: Sequence[Report] | None,
 ) -> StoredOutput:
-    """`trained` are the reports that the study's own model was trained on; None for any other."""
+    """For `findings`, which are among the study's `known` ones.
+
+    `trained` are the reports that the study's own model was trained on; None for any other.
+    """
     source, seen = candidate.source, {(bare_id(r.id), gist(r.raw)) for r in trained or ()}
     seen_ids, described, labelled, names = {name for name, _ in seen}, [], [], []
     for batch in _telling_caveats(source, with_progress(read_reports(pool, groupable))):
-        known = [bare_id(r.id) in seen_ids and (bare_id(r.id), gist(r.raw)) in seen for r in batch]
-        described.append(describe(batch).assign(**{"#trained": known}))
+        among = [bare_id(r.id) in seen_ids and (bare_id(r.id), gist(r.raw)) in seen for r in batch]
+        described.append(describe(batch).assign(**{"#trained": among}))
         if isinstance(source, Path):
             names += [Report(report.id, "", "", "", "") for report in batch]
         else:
-            labelled.append(apply_labeler(source, batch, findings))
+            labelled.append(apply_labeler(source, batch, known))
     if not described:
         raise UserError(f"{pool.path} has no reports.")
     output = (
-        read_output_file(source, names, findings)
+        read_output_file(source, names, known, candidate.id_column, candidate.blank)
         if isinstance(source, Path)
         else pd.concat(labelled, ignore_index=True)
     )
-    labels = tuple(label for label in findings.columns if label in output)
+    if not (labels := tuple(label for label in findings.columns if label in output)):
+        raise UserError(f"The labeler does not give {listed(findings)}.")
+    output = with_telling_scores(output, labels)
     table = pd.concat(described, ignore_index=True)
     for label, alias in aliases(labels).items():
         table[alias] = output[label].astype("Int8").replace(UNMENTIONED, pd.NA)
@@ -117,20 +128,13 @@ def describe(batch: Sequence[Report]) -> pd.DataFrame:
 
 
 def apply_labeler(labeler: Labeler, reports: Sequence[Report], findings: Findings) -> pd.DataFrame:
-    """Its decisions under the findings' columns and, for a model, its probabilities."""
-    own: Sequence[str]
-    if isinstance(labeler, DeployedModel):
-        *_, cells, scores = labeler.decide(report.raw for report in reports)
-        own, decisions = labeler.findings.columns, cells.astype(np.int8)
-    else:
-        own, decisions, scores = labeler.label_names, labeler.apply(reports).decisions, None
-    columns = {}
-    for label, parts in columns_for(own, findings, "The labeler").items():
-        strength = (decisions[:, parts, None] == _WEAKEST_FIRST).argmax(-1).max(1)
-        columns[label] = _WEAKEST_FIRST[strength]
-        if scores is not None:
-            columns[label + PROBABILITY] = scores[:, parts].max(1).clip(0, 1)
-    return pd.DataFrame(columns)
+    """Its decisions and scores under the findings' columns."""
+    if not isinstance(labeler, DeployedModel):
+        return as_output(columns_of(labeler, reports, findings))
+    *_, cells, scores = labeler.decide(report.raw for report in reports)
+    own = list(map(Column, cells.astype(np.int8).T, scores.clip(0, 1).T))
+    matched = matching_columns(labeler.findings.columns, findings.columns, "The labeler").items()
+    return as_output({label: Column.strongest([own[n] for n in at]) for label, at in matched})
 
 
 def _telling_caveats(

@@ -1,16 +1,20 @@
-"""A labeler's decisions on the test reports, which the models are compared with."""
+"""The labelers under `rules` in a study's params, and their answers on the test reports."""
 
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import model_validator
 
-from labelcurve.corpus.corpus import Corpus, Flags
-from labelcurve.labelers.from_file import read_file_labeler
-from labelcurve.labelers.labeler import Labeler
-from labelcurve.labelers.matching import matching_columns, strongest
+from labelcurve.corpus.corpus import Corpus, Report
+from labelcurve.corpus.findings import Findings
+from labelcurve.labelers.answer_table import Blank
+from labelcurve.labelers.columns import Column, columns_of
+from labelcurve.labelers.from_file import FileLabeler, read_file_labeler
+from labelcurve.labelers.labeler import UNMENTIONED, Labeler
+from labelcurve.labelers.language_model.settings import LanguageModelSettings
 from labelcurve.labelers.rule_labeler import RuleLabeler
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.labelers.rules.ruleset import rule_set_in
@@ -19,7 +23,8 @@ from labelcurve.readers.tables.files import existing
 from labelcurve.settings import StrictSettings
 from labelcurve.storage import write_arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 lacks `scores` and `record`
+_KINDS = {"set": {"parser"}, "file": {"id", "blank"}, "llm": set[str]()}
 
 
 class BaselineSettings(StrictSettings):
@@ -27,43 +32,52 @@ class BaselineSettings(StrictSettings):
     parser: str | None = None
     file: Path | None = None
     id: str | None = None
+    blank: Blank | None = None
+    llm: LanguageModelSettings | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        mixed = (self.set or self.parser) and (self.file or self.id)
-        if mixed or not (self.set or self.file):
+        given = {key for key, value in self if value}
+        if not any(kind in given and given <= {kind, *more} for kind, more in _KINDS.items()):
             raise ValueError(
-                "give either `set` (and perhaps `parser`) or `file` (and perhaps `id`)"
+                "give either `set` (and perhaps `parser`), `file` (and perhaps `id` and `blank`) "
+                "or `llm`"
             )
         return self
 
-    def check_ready(self, root: Path) -> object:
-        return existing(locate(root, self.file)) if self.file else self._rules(root)
+    def check_ready(self, root: Path) -> None:
+        """A language model is not contacted: its answers may all be there already."""
+        if self.file:
+            existing(locate(root, self.file))
+        elif self.set:
+            self.rule_labeler(root)
 
-    def labeler(self, root: Path, tested: Corpus) -> Labeler:
-        if not self.file:
-            return self._rules(root)
-        path = locate(root, self.file)
-        return read_file_labeler(path, self.id, tested.reports, tested.label_names)
+    def file_labeler(
+        self, root: Path, reports: Sequence[Report], findings: Findings
+    ) -> FileLabeler:
+        path = locate(root, str(self.file))
+        return read_file_labeler(path, self.id, reports, findings, self.blank or "negative")
 
-    def _rules(self, root: Path) -> Labeler:
+    def rule_labeler(self, root: Path) -> Labeler:
         own_parser = self.parser and (root / self.parser).is_dir()
         parser = str(root / str(self.parser)) if own_parser else self.parser
         return RuleLabeler(load_engine(rule_set_in(root, str(self.set)), parser))
 
 
-def decisions_of(labeler: Labeler, corpus: Corpus) -> tuple[Flags, NDArray[np.int8]]:
-    """Which of the corpus's labels it covers, and its decision for each report and label."""
-    labels = corpus.label_names
-    columns = matching_columns(labeler.label_names, labels, "The rule set")
-    own = labeler.apply(corpus.reports).decisions.tolist()
-    merged = [[strongest(row, columns.get(label, ())) for label in labels] for row in own]
-    return np.isin(labels, list(columns)), np.array(merged, dtype=np.int8)
+def answers_of(labeler: Labeler, corpus: Corpus, findings: Findings) -> dict[str, Any]:
+    """Which of the corpus's labels it covers, and its decision and score for each cell."""
+    own = columns_of(labeler, corpus.reports, findings, "The rule set")
+    silent = Column(np.full(len(corpus), UNMENTIONED, dtype=np.int8), np.zeros(len(corpus)))
+    columns = (own.get(label, silent) for label in corpus.label_names)
+    decisions, scores = map(np.column_stack, zip(*columns, strict=True))
+    covered = np.isin(corpus.label_names, list(own))
+    return {"covered": covered, "answers": decisions, "scores": scores}
 
 
-def save_decisions(labeler: Labeler, tested: Corpus, path: Path) -> None:
-    """Write the file that `scoring.baselines` reads."""
-    covered, decisions = decisions_of(labeler, tested)
+def save_baseline(
+    answers: Mapping[str, Any], tested: Corpus, record: Mapping[str, Any], path: Path
+) -> None:
+    """Write the file that `scoring.baselines` reads. `record` is for the methods text."""
     keys, names = np.array([each.key for each in tested.reports]), np.array(tested.label_names)
-    arrays = {"label_names": names, "covered": covered, "keys": keys, "answers": decisions}
+    arrays = {"label_names": names, "keys": keys, **answers, "record": json.dumps(record)}
     write_arrays(path, {"format_version": FORMAT_VERSION, **arrays}, compressed=True)

@@ -1,10 +1,9 @@
 """Which of a labeler's labels make up each of a study's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
-from labelcurve.labelers.labeler import STRENGTH, UNMENTIONED
 from labelcurve.readers.labels.maps import chexpert_columns
 
 
@@ -21,7 +20,3 @@ def matching_columns(own: Sequence[str], labels: Sequence[str], owner: str) -> d
             "Give its labels the same names."
         )
     return {label: parts[label] for label in labels if label in parts}
-
-
-def strongest(decisions: Sequence[int] | Mapping[int, int], columns: Sequence[int]) -> int:
-    return max((decisions[at] for at in columns), key=STRENGTH.__getitem__, default=UNMENTIONED)

@@ -1,11 +1,11 @@
-"""Start from a rule labeler and the findings' descriptions, and let the labels correct both."""
+"""Start from rules, descriptions and other labelers' answers, and let the labels correct them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, takewhile
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, PrivateAttr
@@ -18,12 +18,15 @@ from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
 from labelcurve.labelers.descriptions.encoder import Encoder, default_encoder, open_encoder
 from labelcurve.labelers.rules.engine import RuleEngine, load_engine
-from labelcurve.labelers.rules.ruleset import rule_files, rule_set_in
+from labelcurve.labelers.rules.ruleset import read_rule_set, rule_files, rule_set_in
+from labelcurve.labelers.starts import is_answer_file, start_names
 from labelcurve.models.classifier import Context, ModelSettings, Needs, Probabilities, TrainingData
 from labelcurve.models.terms.described import FLOOR, described_terms, remembered_scorer, roc_areas
 from labelcurve.models.terms.files import reading_model, write_model
+from labelcurve.models.terms.lessons import Teacher, kept_evidence
 from labelcurve.models.terms.logistic import Floats, fit_weights
 from labelcurve.models.terms.max_pooling import PooledWeights, fit_pooled
+from labelcurve.models.terms.outside_answers import ByText, OutsideAnswers, load_answers, text_keys
 from labelcurve.models.terms.ruled_sentences import Bags, Sentence, quote_sentences, read_sentences
 from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary
 
@@ -35,12 +38,17 @@ LEAST_CORRELATION = 0.3
 LEAST_ROC_AREA, ROUGH_ROC_AREA = 0.7, 0.9  # of a description
 BATCH = 2000
 MOST_REMEMBERED = 50_000
+_OF_START = ("start", "descriptions", "questions", "ask")
 
 
 class Settings(ModelSettings, TermSettings):
     needs = Needs(seconds=4, unlabelled=True)
 
-    rules: str = "rules"  # a built-in set's name or a YAML file
+    rules: str | None = "rules"  # a built-in set's name, a YAML file, or a file of answers
+    start: tuple[str, ...] = ()  # files and language models, by their blocks under `rules`
+    descriptions: bool = True
+    questions: int = Field(3000, ge=1)  # the most that each language model in `start` is asked
+    ask: Literal["sentences", "reports"] = "sentences"
     max_unlabelled_words: int = Field(300_000, ge=0)  # words, because a fit's time follows them
     encoder: str = Field(default_factory=default_encoder, min_length=1)  # for descriptions only
     _describes_labelled: bool = PrivateAttr(True)
@@ -52,7 +60,7 @@ class Settings(ModelSettings, TermSettings):
         return copy
 
     def files(self) -> list[Path]:
-        files = rule_files(rule_set_in(self.root, self.rules))
+        files = rule_files(rules) if (rules := self.rule_set()) else []
         if self.described():
             folder = self.root / Path(self.encoder).expanduser()
             files += [self.root / layout.FINDINGS, *[folder] * folder.is_dir()]
@@ -61,7 +69,7 @@ class Settings(ModelSettings, TermSettings):
     def described(self) -> Findings:
         """The study's findings that have a description."""
         path = self.root / layout.FINDINGS
-        declared = Findings.read(path) if path.is_file() else Findings()
+        declared = Findings.read(path) if self.descriptions and path.is_file() else Findings()
         return Findings({name: each for name, each in declared.items() if each.description.strip()})
 
     def open_encoder(self) -> Encoder | None:
@@ -69,7 +77,17 @@ class Settings(ModelSettings, TermSettings):
         return open_encoder(self.encoder, self.root, setting, self.root / EMBEDDINGS)
 
     def engine(self) -> RuleEngine:
-        return load_engine(rule_set_in(self.root, self.rules))
+        if rules := self.rule_set():
+            return load_engine(rules)
+        return RuleEngine(read_rule_set("rules").model_copy(update={"labels": {}}))
+
+    def rule_set(self) -> Path | None:
+        has_none = self.rules is None or is_answer_file(self.rules)
+        return None if has_none else rule_set_in(self.root, str(self.rules))
+
+    def outside_answers(self) -> list[OutsideAnswers]:
+        names = start_names(self.rules, self.start)
+        return load_answers(self.root / layout.start("guided"), names) if names else []
 
     def check_ready(self) -> None:
         try:
@@ -85,6 +103,7 @@ class Model:
     label_names: Sequence[str]
     vocabulary: Vocabulary
     weights: PooledWeights
+    evidence: ByText | None = None  # what the files that it started from tell of their own reports
     parsed: bool  # False in a model of format 1, which cuts sentences at punctuation alone
 
     def __init__(self, settings: Settings) -> None:
@@ -93,7 +112,7 @@ class Model:
     def fit(self, data: TrainingData, context: Context) -> None:
         """Nothing stops early, so the validation reports train too and are not held out."""
         labelled = data.training + data.validation
-        unlabelled = _at_most(self.settings.max_unlabelled_words, data.unlabelled)
+        unlabelled = at_most(self.settings.max_unlabelled_words, data.unlabelled)
         self.labeler, self.label_names = self.settings.engine(), labelled.label_names
         self.parsed = True
         reports = self._read_once(labelled.texts + unlabelled.texts)
@@ -113,23 +132,28 @@ class Model:
         best = bags.best(bags.features @ described)
         misleading = roc_areas(best, labelled) <= LEAST_ROC_AREA
         described[:, misleading & _discredited(best > -FLOOR, labelled)] = 0
-        guided = ruled | described.any(axis=0)
+        outside = self.settings.outside_answers()
+        teachers = [Teacher.of(each, labelled, unlabelled, reports) for each in outside]
+        self.evidence = kept_evidence(teachers)
+        taught = np.any([np.zeros_like(ruled), *(each.labels for each in teachers)], axis=0)
+        guided = ruled | described.any(axis=0) | taught
         everything = Bags.of(reports, self.vocabulary, len(self.label_names))
         flagged = everything.flagged & ruled
         weak = fit_weights(everything.features, flagged, np.ones_like(flagged), WEAK_C)
-        unruled = guided & ~ruled  # only their descriptions guide these
+        unruled = guided & ~ruled  # the rules' answers do not count for these
+        start = (weak.terms, described if described.any() else None)
         self.weights = fit_pooled(
             replace(bags, answers=bags.answers * ~unruled),
             labelled.labels,
             labelled.mask & guided,
-            weak.terms,
-            described if described.any() else None,
+            *start,
+            [each.lesson(self.vocabulary, ruled, *start) for each in teachers if each.texts],
         )
         self.weights.answers[:, unruled] = self.weights.answers[0, unruled]
         # A description that ranks only roughly is of a topic, which the whole report shows better.
         areas = roc_areas(np.where(by_rules & ruled, np.inf, best), labelled)
         judged = labelled.labels.sum(axis=0) >= ERRORS_TO_JUDGE
-        rough = described.any(axis=0) & judged & (areas < ROUGH_ROC_AREA)
+        rough = (described.any(axis=0) | taught) & judged & (areas < ROUGH_ROC_AREA)
         if (shares := ~guided + rough / 2).any():
             self._mix_in_linear(shares, reports[: len(labelled)], labelled)
 
@@ -172,9 +196,16 @@ class Model:
     def predict(self, texts: Sequence[str]) -> Probabilities:
         probabilities = np.empty((len(texts), len(self.label_names)), dtype=np.float32)
         for start in range(0, len(texts), BATCH):
-            bags = Bags.of(list(self._read(texts[start : start + BATCH])), self.vocabulary)
-            probabilities[start : start + BATCH] = expit(self.weights.logits(bags))
+            batch = texts[start : start + BATCH]
+            logits = self.weights.logits(Bags.of(list(self._read(batch)), self.vocabulary))
+            if self.evidence:
+                logits += np.nan_to_num(self.evidence.find(text_keys(batch)))
+            probabilities[start : start + BATCH] = expit(logits)
         return probabilities
+
+    def covered(self, texts: Iterable[str]) -> int | None:
+        """For how many it holds a file's answers; None if it holds no such answers at all."""
+        return int(np.isin(text_keys(texts), self.evidence.keys).sum()) if self.evidence else None
 
     def explain(self, texts: Sequence[str]) -> list[list[str]]:
         """By text and label, the sentence that speaks most for it."""
@@ -188,16 +219,20 @@ class Model:
 
     def save(self, folder: Path) -> None:
         # The folder has its own copy of the rules, so it need not name their path.
-        settings = self.settings.model_dump(exclude={"repeats", "rules", "encoder"})
+        settings = self.settings.model_dump(exclude={"repeats", "rules", "encoder", *_OF_START})
         header = {"settings": settings, "labels": self.label_names, "terms": self.vocabulary.terms}
-        write_model(folder, {**header, "parsed": self.parsed}, vars(self.weights))
+        arrays = vars(self.weights) | (vars(self.evidence) if self.evidence else {})
+        write_model(folder, {**header, "parsed": self.parsed}, arrays)
         self.labeler.save(folder / RULES)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         with reading_model(folder) as (header, arrays):
             model = cls(Settings(**header["settings"], rules=str(folder / RULES)))
-            model.labeler, model.label_names = load_engine(folder / RULES), header["labels"]
+            rules = read_rule_set(folder / RULES, needs_labels=False)
+            model.labeler, model.label_names = RuleEngine(rules), header["labels"]
+            if "keys" in arrays:
+                model.evidence = ByText(arrays.pop("keys").astype(np.uint64), arrays.pop("values"))
             model.vocabulary, model.weights = Vocabulary(header["terms"]), PooledWeights(**arrays)
             model.parsed = header.get("parsed", False)
             model.predict([""])  # fails if the files do not belong together
@@ -210,7 +245,7 @@ def _readings(rules: str, labels: tuple[str, ...], settings: Settings) -> dict[s
     return {}
 
 
-def _at_most(words: int, corpus: Corpus) -> Corpus:
+def at_most(words: int, corpus: Corpus) -> Corpus:
     """The first reports in a hashed order of the patients, as a file is often sorted by date."""
     order = np.argsort(patient_positions(corpus.patients, "unlabelled"), kind="stable")
     totals = accumulate(len(corpus.reports[row].text.split()) or 1 for row in order)

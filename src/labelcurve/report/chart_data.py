@@ -60,6 +60,7 @@ def _curve_of_rounds(results: ModelResults) -> dict[str, Any]:
     drawn: dict[str, Any] = {
         "models": [],
         "sizes": [],
+        "rules": [],
         "scores": [],
         "forecasts": [],
         "target": None,
@@ -107,7 +108,7 @@ def _curves(results: Results) -> dict[str, Any]:
             results.differences,
             *(*PLACE, "size", "other_model", "other_size", "difference", "low", "high"),
         ),
-        "rules": _records(results.rules, *PLACE, "precision", "recall"),
+        "rules": _records(results.rules, *PLACE, "precision", "recall", "auc_pr", "low", "high"),
         "pr": [
             dict(zip((*PLACE, "size"), key, strict=True))
             | {"points": (points * 1000).round().astype(int).tolist()}

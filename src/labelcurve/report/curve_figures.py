@@ -22,6 +22,8 @@ REPORTS_AXIS = "Labelled reports (log scale)"
 def learning_curve(results: Results, beside_paper: bool) -> Sheet:
     rounds = where(results.later_rounds, label="micro")
     note = "Mean over repeats. Bands are 95% intervals from resampling the test patients."
+    ranked = where(results.rules, label="micro").dropna(subset="auc_pr")
+    levels = {name: _level_style(at) for at, name in enumerate(ranked["model"].unique())}
     if len(rounds):
         note += " Stars are labelling rounds, numbered in order."
     if beside_paper:
@@ -38,17 +40,27 @@ def learning_curve(results: Results, beside_paper: bool) -> Sheet:
         _mark_rounds(panels[0], own_rounds, models)
         _log_axis(panels[0], pd.concat([scores["n_labelled"], own_rounds["n_labelled"]]))
         shown = [scores["low"], scores["auc_pr"], own_rounds["low"]]
+        for row in rows_of(own_levels := where(ranked, test_set=test_set)):
+            panels[0].axhline(row.auc_pr, **levels[row.model])
+            panels[0].axhspan(row.low, row.high, color=canvas.MUTED, alpha=0.12, linewidth=0)
+        shown.append(own_levels["low"])
         if beside_paper:
             shown.append(_beside_paper(panels[1], scores, test_set, models))
         for axes in panels:
             _score_axis(axes, pd.concat(shown))
     entries = _series_entries(enumerate(results.models))
+    entries += [(f"{name} (labeler)", style) for name, style in levels.items()]
     if len(rounds):
         entries.append(("labelling round", {"color": "white", **ROUND_STYLE}))
     if beside_paper:
         entries.append(("the paper", {"color": canvas.INK, "marker": "o", **PAPER_STYLE}))
     sheet.legend(entries)
     return sheet
+
+
+def _level_style(index: int) -> Style:
+    """A labeler needs no labels, so its score is a level line."""
+    return {"color": canvas.INK, "linewidth": 1, "linestyle": (0, (8, 3, *[2, 3] * (index + 1)))}
 
 
 def _beside_paper(axes: Axes, scores: pd.DataFrame, test_set: str, models: list[str]) -> pd.Series:

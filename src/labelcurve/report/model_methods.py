@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from labelcurve.corpus.counts import listed
+from labelcurve.report import outside_labelers
 from labelcurve.report.results import ModelResults, Results, where
 from labelcurve.report.study_setup import LOCAL_FILE, Setup
 from labelcurve.report.table import TextTable
@@ -49,9 +50,13 @@ def _model(name: str, settings: Mapping[str, Any], setup: Setup) -> str:
         text += f" The encoder was {'read from ' * (shown == LOCAL_FILE)}{shown}."
     if rules := setup.rules_of(name):
         text += f" Its rules were {RULE_SETS.get(rules, 'those of a rule file of the study')}."
-    if name == "guided" and any(finding.description for finding in setup.findings.values()):
+    if name != "guided":
+        return text
+    if not rules:
+        text += " Here it was given no rules."
+    if settings.get("descriptions", True) and any(f.description for f in setup.findings.values()):
         text += " It also drew on each sentence's similarity to the findings' descriptions."
-    return text
+    return " ".join([text, *outside_labelers.starts(setup.started)])
 
 
 def _repeats(results: Results) -> str:
@@ -81,15 +86,19 @@ def comparators(results: Results, setup: Setup) -> str:
     sentences = [
         "Labelers that need no training were scored on the same test reports, with an uncertain "
         f"mention counted as {reading}.",
-        *(f"The labeler \u201c{name}\u201d was {_labeler(own)}." for name, own in settings.items()),
+        *(f"The labeler \u201c{name}\u201d was {_labeler(name, setup)}." for name in settings),
     ]
+    if results.rules["unanswered"].any():
+        sentences.append("Cells that a labeler left unanswered were left out of its comparisons.")
     said_already = any(map(setup.rules_of, setup.models))
     if not said_already and any("set" in own for own in settings.values()):
         sentences.append(TUNED)
     return " ".join(sentences)
 
 
-def _labeler(settings: Mapping[str, Any]) -> str:
+def _labeler(name: str, setup: Setup) -> str:
+    if (settings := setup.labelers.get(name, {})).get("llm"):
+        return outside_labelers.language_model(setup.compared[name])
     if "set" in settings:
         return RULE_SETS.get(settings["set"], "the study's own rule set")
     return "another program, whose output was read from a file"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from labelcurve import layout
@@ -21,6 +22,12 @@ PR_POINTS = Path("data/tables/pr.csv")
 NAME_COLUMNS = (
     *("test_set", "model", "other_model", "size", "other_size", "label"),
     *("baseline", "passes_from_size", "mentions", "strategy", "supported", "method", "limit"),
+    "kind",
+)
+# What an earlier release's rules.csv lacks.
+LATER_IN_RULES = {"kind": "rules", "unanswered": 0} | dict.fromkeys(
+    ("precision_low", "precision_high", "recall_low", "recall_high", "auc_pr", "low", "high"),
+    np.nan,
 )
 
 
@@ -32,6 +39,11 @@ def read_results_table(path: Path, first: str = "test_set") -> pd.DataFrame:
         if first not in table:
             raise ValueError(f"the table has no {first} column")
         return table.astype({column: float for column in table if column not in names})
+
+
+def read_rules(study: Path) -> pd.DataFrame:
+    table = read_results_table(study / layout.METRICS / "rules.csv")
+    return table.assign(**{key: at for key, at in LATER_IN_RULES.items() if key not in table})
 
 
 def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
@@ -132,10 +144,11 @@ class Results(ModelResults):
         scores = read_results_table(path := metrics / "scores.csv")
         if missing := [model for model in models if model not in set(scores["model"])]:
             raise UserError(f"{path} has no scores of {missing[0]}. Run `labelcurve run`.")
-        names = ("differences", "rules", "baselines", "hedging")
+        names = ("differences", "baselines", "hedging")
         return cls(
             **vars(ModelResults.read(study)),
             models=models,
+            rules=read_rules(study),
             forecast=StudyForecast.load(metrics / "forecast.json"),
             scores=scores.sort_values("n_labelled", kind="stable"),
             pr=read_results_table(study / PR_POINTS),

@@ -12,6 +12,8 @@ def rule_warnings(rules: pd.DataFrame) -> list[str]:
     """`rules` is metrics/rules.csv."""
     warnings = []
     for row in rows_of(where(rules, label="micro")):
+        if getattr(row, "kind", "rules") != "rules":
+            continue
         labeler = f"Tested on {row.test_set}, the rule labeler {row.model}"
         if row.recall < LEAST_RECALL:
             warnings.append(

@@ -8,6 +8,7 @@ from typing import Any
 
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.sample import SampleSettings
+from labelcurve.labelers.starts import is_answer_file
 from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.thresholds import Goal
 
@@ -31,6 +32,9 @@ class Setup:
     deployed: str = ""
     goal: Goal = field(default_factory=Goal)
     labelers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # What the stages recorded of the labelers that are compared, and of those `guided` starts from.
+    compared: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    started: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def shown(self, value: Any) -> str:
         """A setting's value. The page is sent around, and a path can name a person or a share."""
@@ -45,4 +49,5 @@ class Setup:
 
     def rules_of(self, model: str) -> str | None:
         default = "rules" if model == "guided" else None
-        return self.models.get(model, {}).get("rules", default)
+        rules = self.models.get(model, {}).get("rules", default)
+        return None if is_answer_file(rules) else rules

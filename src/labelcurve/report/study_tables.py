@@ -143,12 +143,21 @@ def coverage_note(results: Results) -> str:
 
 
 def labeler_scores(results: Results, test_set: str) -> TextTable:
+    more = bool((results.rules["kind"] != "rules").any())
     rows = [
-        [row.model, label_title(row.label), *map(number, (row.precision, row.recall, row.f1))]
+        [
+            row.model,
+            label_title(row.label),
+            with_interval(row.precision, row.precision_low, row.precision_high),
+            with_interval(row.recall, row.recall_low, row.recall_high),
+            number(row.f1),
+            *[with_interval(row.auc_pr, row.low, row.high), count(row.unanswered)] * more,
+        ]
         for row in rows_of(where(results.rules, test_set=test_set))
     ]
-    header = ["Labeler", "Finding", "Precision", "Recall", "F1"]
-    return TextTable(f"Rule labelers on {test_set}", coverage_note(results), header, rows, 2)
+    header = ["Labeler", "Finding", "Precision", "Recall", "F1", *["AUC-PR", "Unanswered"] * more]
+    note = f"Intervals are 95%. {coverage_note(results)}".strip()
+    return TextTable(f"Labelers on {test_set}", note, header, rows, 2)
 
 
 def passing_labelers(results: Results, test_set: str, only_label: str | None = None) -> TextTable:
@@ -164,8 +173,9 @@ def passing_labelers(results: Results, test_set: str, only_label: str | None = N
         passes = [cells.get(model, UNDEFINED) for model in results.models]
         rows.append([str(labeler), label_title(str(label)), *passes])
     return TextTable(
-        f"Labelled reports from which a model passes a rule labeler, on {test_set}",
-        "To pass is to have higher precision at the labeler's recall, at that size and all larger. "
+        f"Labelled reports from which a model passes a labeler, on {test_set}",
+        "To pass is to have higher precision at the labeler's recall, or higher AUC-PR where it "
+        "gives probabilities, at that size and all larger. "
         "A tie is no pass, so none passes a labeler whose precision is 1.",
         ["Labeler", "Finding", *results.models],
         rows,

@@ -8,6 +8,7 @@ import pandas as pd
 from labelcurve.corpus.audit import FEW_POSITIVES
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.report.formatting import count, label_title
+from labelcurve.report.outside_labelers import start_caveats
 from labelcurve.report.overview import next_step, unknowns
 from labelcurve.report.readers import limits
 from labelcurve.report.results import ModelResults, Results, rows_of, where
@@ -134,6 +135,7 @@ def _caveats(results: ModelResults, setup: Setup) -> Iterator[str]:
                 f"The test set has fewer than {FEW_POSITIVES} cases of {named}, too few to "
                 "measure accuracy well."
             )
+    yield from start_caveats(setup.started)
     if curve:
         yield from _unbeaten(curve)
         yield from rule_warnings(curve.rules)
@@ -145,6 +147,6 @@ def _unbeaten(results: Results) -> Iterator[str]:
     contests = where(micro, test_set=forecast.test_set, model=forecast.model)
     if unbeaten := list(contests["baseline"][contests["passes_from_n"].isna()]):
         yield (
-            f"A rule labeler needs no training labels, and the {forecast.model} model has not "
+            f"A baseline needs no training labels, and the {forecast.model} model has not "
             f"yet passed {'this one' if len(unbeaten) == 1 else 'these'}: {listed(unbeaten)}."
         )

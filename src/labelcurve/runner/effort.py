@@ -38,7 +38,7 @@ class Effort:
 
     def order(self, stage: str) -> tuple[int, float]:
         """First what training waits for, then `linear` for a first curve, then the longest."""
-        if stage.split("@")[0] in {"plan", "fetch", "prepare", "sample"}:
+        if stage.split("@")[0] in {"plan", "fetch", "prepare", "sample", "start"}:
             return 0, 0
         if stage.startswith("train@linear-"):
             return 1, self._prior(stage)

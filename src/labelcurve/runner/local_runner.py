@@ -73,6 +73,17 @@ def stage_environment() -> dict[str, str]:
     return {**os.environ, **ONE_THREAD, **ours}
 
 
+def _show_announcements(log: Path, offset: int) -> int:
+    """A stage says how long its questions will take before it asks them. Returns the new offset."""
+    with log.open("rb") as file:
+        file.seek(offset)
+        lines = [line for line in file if line.endswith(b"\n")]
+    for line in (each.decode(errors="replace") for each in lines):
+        if line.startswith(layout.ANNOUNCED):
+            print(line.strip(), flush=True)
+    return offset + sum(map(len, lines))
+
+
 def execute(
     study: Study, stage: str, command: str, stop: threading.Event, variables: dict[str, str]
 ) -> None:
@@ -88,7 +99,9 @@ def execute(
             stdout=log,
             stderr=subprocess.STDOUT,
         )
+    shown = 0
     while process.poll() is None:
+        shown = _show_announcements(log_of(study, stage), shown)
         if stop.wait(0.05):
             with suppress(psutil.NoSuchProcess):
                 shell = psutil.Process(process.pid)

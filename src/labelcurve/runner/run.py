@@ -6,7 +6,8 @@ from rich.console import Console
 from labelcurve import layout
 from labelcurve.errors import UserError
 from labelcurve.forecast.step_text import headline_lines
-from labelcurve.report.results import read_results_table
+from labelcurve.report.outside_labelers import start_caveats
+from labelcurve.report.results import read_rules
 from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.runner.effort import Effort, trained
 from labelcurve.runner.local_runner import LocalRunner, visible_gpus
@@ -18,7 +19,7 @@ from labelcurve.storage import read_json
 from labelcurve.study.git import require_repository
 from labelcurve.study.ignored import refresh_gitignore
 from labelcurve.study.next_step import stored_step
-from labelcurve.study.outline import check_outline, has_sources, keep_only
+from labelcurve.study.outline import check_outline, guided_starts, has_sources, keep_only
 from labelcurve.study.pipeline import refresh_pipeline
 from labelcurve.study.preparation import record_prepared_split
 from labelcurve.study.study import Study
@@ -75,8 +76,10 @@ def _print_answer(study: Study, console: Console) -> None:
     forecast, step = read_json(study / layout.FORECAST), stored_step(study)
     caveats, advice = forecast["caveats"], [forecast["recommendation"]]
     if has_sources(study):
-        rules = rule_warnings(read_results_table(study / layout.METRICS / "rules.csv"))
+        rules = rule_warnings(read_rules(study.root))
         caveats = [*rules, *caveats]
+    if guided_starts(study):
+        caveats = [*start_caveats(read_json(study / layout.START_RECORDS)), *caveats]
     if step and [step.headline] == advice:
         advice = headline_lines(step)
     for note in [*read_json(study / layout.AUDIT)["warnings"], *caveats]:

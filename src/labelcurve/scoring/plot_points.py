@@ -15,7 +15,8 @@ def pr_points(curves: pd.DataFrame, rules: pd.DataFrame) -> pd.DataFrame:
     """Micro curves. Each model has a panel, and each panel its copy of the baselines' points."""
     kept = (curves["recall"] * 100).astype(float).round().isin(_KEPT_RECALLS)
     lines = curves[kept & (curves["label"] == "micro")]
-    points = rules[rules["label"] == "micro"].rename(columns={"model": "baseline"}).dropna()
+    points = rules[rules["label"] == "micro"].rename(columns={"model": "baseline"})
+    points = points[["test_set", "baseline", "recall", "precision"]].dropna()
     panels = lines[["test_set", "model"]].drop_duplicates()
     both = pd.concat([lines, panels.merge(points, on="test_set")])
     return both[["test_set", "model", "size", "percent", "baseline", "recall", "precision"]]

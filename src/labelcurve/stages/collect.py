@@ -34,14 +34,15 @@ def main(study: Study) -> None:
     }
     scores = tables.scores_table(evaluations)
     curves = tables.pr_table(evaluations, predictions)
-    rules = rules_table(truth, baselines)
+    rules = rules_table(truth, baselines, settings)
+    passing = baselines_table(evaluations, predictions, baselines, settings)
     judge = next(iter(baselines.values()), None)
     outputs = {
         layout.METRICS / "scores.csv": scores,
         layout.METRICS / "curve.csv": tables.curve_table(evaluations, predictions),
         layout.METRICS / "differences.csv": tables.differences_table(evaluations),
         layout.METRICS / "rules.csv": rules,
-        layout.METRICS / "baselines.csv": baselines_table(evaluations, predictions, baselines),
+        layout.METRICS / "baselines.csv": passing,
         layout.METRICS / "hedging.csv": hedging_table(evaluations, predictions, judge),
         layout.PLOTS / "points/learning.csv": learning_points(scores),
         layout.PLOTS / "points/pr.csv": pr_points(curves, rules),
@@ -49,4 +50,6 @@ def main(study: Study) -> None:
     }
     for path, frame in outputs.items():
         tables.write_table(frame, study / path)
+    records = {name: each.record for name, each in baselines.items()}
+    write_json(study / layout.BASELINE_RECORDS, records)
     write_json(study / layout.METRICS / "summary.json", tables.summary(evaluations))

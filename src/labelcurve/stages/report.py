@@ -16,7 +16,7 @@ from labelcurve.scoring.bootstrap import EvaluateSettings
 from labelcurve.scoring.thresholds import Goal
 from labelcurve.stages.runtime import stage
 from labelcurve.storage import read_json
-from labelcurve.study.outline import Grid, has_sources
+from labelcurve.study.outline import Grid, guided_starts, has_sources
 from labelcurve.study.study import Study
 
 LIBRARIES = ("labelcurve", "numpy", "scipy", "pandas", "dvc")
@@ -25,6 +25,7 @@ LIBRARIES = ("labelcurve", "numpy", "scipy", "pandas", "dvc")
 def _setup(study: Study, models: list[str], sizes: list[str]) -> Setup:
     path, deployed = study / layout.FINDINGS, study.value("final.model") or ""
     records = [study / layout.run_record(*run) for run in product(models, sizes)]
+    compared = study / layout.BASELINE_RECORDS
     return Setup(
         root=study.root,
         split_seed=study.settings("split", SplitSettings).seed,
@@ -37,6 +38,8 @@ def _setup(study: Study, models: list[str], sizes: list[str]) -> Setup:
         deployed=deployed,
         goal=Goal(recall=study.value("final.recall"), precision=study.value("final.precision")),
         labelers=study.value("rules") or {},
+        compared=read_json(compared) if models and compared.exists() else {},
+        started=read_json(study / layout.START_RECORDS) if guided_starts(study) else {},
     )
 
 

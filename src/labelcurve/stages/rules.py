@@ -1,17 +1,40 @@
-"""rules@NAME: a labeler's decisions on the test reports."""
+"""rules@NAME: a labeler's answers on the test reports."""
 
 from labelcurve import layout
+from labelcurve.corpus.sections import SectionSettings
 from labelcurve.errors import UserError
-from labelcurve.experiments.baseline import BaselineSettings, save_decisions
+from labelcurve.experiments.baseline import answers_of, save_baseline
+from labelcurve.labelers.language_model.labeler import LanguageModelLabeler
 from labelcurve.stages.runtime import stage
+from labelcurve.study import outside_labelers as labelers
+from labelcurve.study.outline import asks_about_tests
 from labelcurve.study.study import Study
 
 
 @stage
 def main(study: Study, name: str) -> None:
-    settings, tested = study.settings(f"rules.{name}", BaselineSettings), study.dataset().tested
-    try:
-        labeler = settings.labeler(study.root, tested)
-        save_decisions(labeler, tested, study / layout.RULES / f"{name}.npz")
-    except UserError as error:
-        raise UserError(f"rules.{name}: {error}") from error
+    settings, tested = labelers.labeler_settings(study, name), study.dataset().tested
+    findings = labelers.study_findings(study, tested.label_names)
+    kept = layout.baseline_answers(name)
+    if asks_about_tests(study):  # the folder is then an output of every labeler's stage
+        (study / kept).mkdir(parents=True, exist_ok=True)
+    with labelers.naming(name):
+        if settings.llm:
+            model = labelers.language_model(study, settings.llm, findings, kept)
+            labeler = LanguageModelLabeler(model, study.settings("sections", SectionSettings))
+            labelers.announce(name, estimate := model.estimate(labeler.questions(tested.reports)))
+            answers = answers_of(labeler, tested, findings)
+            record = labelers.finished_record(study, model, estimate.questions)
+        elif settings.file:
+            file = settings.file_labeler(study.root, tested.reports, findings)
+            if missing := sum(report.id not in file.rows for report in tested.reports):
+                raise UserError(
+                    f"{settings.file} has no row for {missing:,} of the {len(tested):,} test "
+                    "reports. Run that labeler on them all: it is scored on the same reports as "
+                    "the models."
+                )
+            answers, record = answers_of(file, tested, findings), {"kind": "file"}
+        else:
+            answers = answers_of(settings.rule_labeler(study.root), tested, findings)
+            record = {"kind": "rules"}
+    save_baseline(answers, tested, record, study / layout.RULES / f"{name}.npz")

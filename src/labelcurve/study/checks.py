@@ -9,14 +9,14 @@ from labelcurve.corpus.sections import SectionSettings
 from labelcurve.corpus.split import SplitSettings
 from labelcurve.deploy.final_model import FinalSettings
 from labelcurve.errors import UserError
-from labelcurve.experiments.baseline import BaselineSettings
 from labelcurve.experiments.replay import SimulateSettings
 from labelcurve.report.settings import ReportSettings
 from labelcurve.scoring.bootstrap import EvaluateSettings
-from labelcurve.settings import gathered, parse_settings
+from labelcurve.settings import gathered
 from labelcurve.study.forecasting import forecast_settings
 from labelcurve.study.openi_archive import FetchSettings
-from labelcurve.study.outline import check_outline
+from labelcurve.study.outline import check_outline, guided_starts
+from labelcurve.study.outside_labelers import labeler_settings, naming
 from labelcurve.study.preparation import findings_of, pool_of, sources_of
 from labelcurve.study.study import Study
 from labelcurve.verification.settings import VerifySettings
@@ -49,6 +49,7 @@ def check_params(study: Study) -> None:
         *(partial(study.settings, key, kind) for key, kind in BLOCKS.items()),
         *(partial(study.recipe, model) for model in models_in_use(study)),
         *(partial(_baseline, study, name, name in grid.rules) for name in rules),
+        *(partial(_start, study, name) for name in guided_starts(study)),
     ]
     try:
         gathered(checks)
@@ -63,9 +64,13 @@ def _final(study: Study) -> None:
 
 
 def _baseline(study: Study, name: str, used: bool) -> None:
-    settings = parse_settings(BaselineSettings, study.params["rules"][name], f"rules.{name}")
-    try:
+    settings = labeler_settings(study, name)
+    with naming(name):
         if used:
             settings.check_ready(study.root)
-    except UserError as error:
-        raise UserError(f"rules.{name}: {error}") from error
+
+
+def _start(study: Study, name: str) -> None:
+    if labeler_settings(study, name).set:
+        raise UserError(f"models.guided.start: {name} is a rule set. Give it as `rules` instead.")
+    _baseline(study, name, used=True)

@@ -9,7 +9,7 @@ from labelcurve.deploy.outputs import refuse_overwriting
 from labelcurve.errors import UserError
 from labelcurve.study.study import Study
 
-FILE_KEYS = re.compile(r"path|archive|set|rules|name|parser|encoder|(.*_)?file")
+FILE_KEYS = re.compile(r"path|archive|set|rules|name|parser|encoder|model|(.*_)?file")
 BLOCKS = ("fetch", "sources", "pool", "models", "rules")
 OWN_INPUTS = (
     layout.PARAMS,

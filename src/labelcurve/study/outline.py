@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from labelcurve.corpus.sample import check_size
 from labelcurve.errors import UserError
+from labelcurve.labelers.starts import is_answer_file, start_names
 from labelcurve.settings import StrictSettings, parse_settings, unknown_key
 from labelcurve.study.study import Study
 
@@ -41,6 +42,16 @@ def has_sources(study: Study) -> bool:
     return study.value("sources") != {}
 
 
+def guided_starts(study: Study) -> list[str]:
+    """The labelers that `guided` starts from, if the study trains it."""
+    names = start_names(study.value("models.guided.rules"), study.value("models.guided.start"))
+    return names if "guided" in (*study.value("grid.models"), study.value("final.model")) else []
+
+
+def asks_about_tests(study: Study) -> bool:
+    return any(study.value(f"rules.{name}.llm") for name in study.value("grid.rules") or ())
+
+
 def check_outline(study: Study) -> Grid:
     """Check what DVC needs to lay out the stages. It imports no model, so it is instant."""
     for key in study.params:
@@ -49,11 +60,16 @@ def check_outline(study: Study) -> Grid:
     parse_settings(Device, study.params.get("device", "auto"), "device")
     parse_settings(bool, study.params.get("share_text", False), "share_text")
     grid = study.settings("grid", Grid)
-    for section, names in (("models", grid.models), ("rules", grid.rules)):
+    starts = guided_starts(study)[is_answer_file(study.value("models.guided.rules")) :]
+    for key, section, names in (
+        ("grid.models", "models", grid.models),
+        ("grid.rules", "rules", grid.rules),
+        ("models.guided.start", "rules", parse_settings(list[Name], starts, "models.guided.start")),
+    ):
         blocks = study.settings(section, dict[str, Any])
         if missing := [name for name in names if name not in blocks]:
             raise UserError(
-                f"grid.{section}: {', '.join(missing)} has no block under `{section}`, "
+                f"{key}: {', '.join(missing)} has no block under `{section}`, "
                 f"which holds {', '.join(blocks) or 'nothing'}. Correct the name or add the block."
             )
     return grid

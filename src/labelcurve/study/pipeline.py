@@ -5,10 +5,17 @@ import json
 from pathlib import Path
 
 from labelcurve import layout
+from labelcurve.labelers.starts import is_answer_file
 from labelcurve.storage import write_text
 from labelcurve.study.fingerprint import PACKAGE, RUNTIME, code_files, code_hashes
 from labelcurve.study.inputs import paths_named
-from labelcurve.study.outline import KEYS, check_outline, has_sources
+from labelcurve.study.outline import (
+    KEYS,
+    asks_about_tests,
+    check_outline,
+    guided_starts,
+    has_sources,
+)
 from labelcurve.study.study import Study
 from labelcurve.study.template import render
 
@@ -27,6 +34,7 @@ def render_pipeline(study: Study) -> str:
     has_source = (study / SOURCE).is_dir()
     sources = [params.get("sources"), params.get("pool")]
     fetch = ARCHIVE in paths_named(sources)
+    blocks = [f"rules.{name}" for name in guided_starts(study) if not is_answer_file(name)]
     body = render(
         "dvc.yaml.j2",
         blocks=list(params),
@@ -41,6 +49,10 @@ def render_pipeline(study: Study) -> str:
         source_files=[ARCHIVE] * fetch + _file_deps(study, sources, {layout.INPUTS, Path(ARCHIVE)}),
         model_files=_file_deps(study, params["models"]),
         rule_files=_file_deps(study, params.get("rules")),
+        start=bool(guided_starts(study)),
+        start_params=["models.guided", *blocks],
+        start_files=_file_deps(study, list(map(study.value, ["models.guided", *blocks]))),
+        asks_about_tests=asks_about_tests(study),
         tables=[f"metrics/{table}.csv" for table in TABLES],
         fetch=fetch,
         curves=has_sources(study),

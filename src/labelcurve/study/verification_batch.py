@@ -1,6 +1,7 @@
 """`next --for verify`: fix a labeler's output for the pool, and hand out a sample of it."""
 
 import io
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass, replace
@@ -16,15 +17,21 @@ from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.names import label_name
+from labelcurve.corpus.sections import SectionSettings
 from labelcurve.deploy.pool_output import Candidate, key_of, label_pool, pool_id
 from labelcurve.errors import UserError
+from labelcurve.labelers.language_model.labeler import LanguageModelLabeler
+from labelcurve.labelers.rule_labeler import BUILT_IN
+from labelcurve.labelers.rules.ruleset import rule_set_in
 from labelcurve.readers.source_settings import ReportFile
+from labelcurve.readers.tables.files import existing
 from labelcurve.readers.unlabelled import read_reports
+from labelcurve.study import outside_labelers as labelers
 from labelcurve.study.study import Study
 from labelcurve.study.verification_results import samples_in
 from labelcurve.verification.output import Output
 from labelcurve.verification.sample import verification_sample
-from labelcurve.verification.stored import STRATUM, StoredOutput, load_subject
+from labelcurve.verification.stored import STRATUM, StoredOutput, load_subject, short_hash
 from labelcurve.verification.strata import stratify
 
 
@@ -94,7 +101,8 @@ def fixed_output(study: Study, labels: Labels, pool: ReportFile, target: Target)
         if not (name := batch_called(labels.batches, target.top_up).sample):
             raise UserError(f"Batch {target.top_up} is not a verification sample.")
         return StoredOutput.load(folder, name)
-    findings, candidate = _named(labels.findings, target.findings), candidate_of(study, target)
+    findings = _named(labels.findings, target.findings)
+    candidate = candidate_of(study, target, findings)
     subjects = [load_subject(folder, name) for name in samples_in(labels.batches)]
     if same := [
         each for each in subjects if each.labeler_id == candidate.id and each.findings == findings
@@ -105,7 +113,12 @@ def fixed_output(study: Study, labels: Labels, pool: ReportFile, target: Target)
     trained = None
     if is_own_model(study, target):
         trained = study.dataset().outside_every_test(study.added())[0].reports
-    stored = label_pool(candidate, pool, findings, trained)
+    if isinstance(asked := candidate.source, LanguageModelLabeler):
+        questions = (each for report in _quietly(pool) for each in asked.questions([report]))
+        labelers.announce(str(target.model), estimate := asked.model.estimate(questions))
+    stored = label_pool(candidate, pool, labels.findings, findings, trained)
+    if isinstance(asked, LanguageModelLabeler):
+        labelers.finished_record(study, asked.model, estimate.questions)
     # A labeler that lacks some of the findings is known to be the same only now.
     known = stored.subject.name in {subject.name for subject in subjects}
     return StoredOutput.load(folder, stored.subject.name) if known else stored
@@ -115,12 +128,28 @@ def is_own_model(study: Study, target: Target) -> bool:
     return target.model is None or Path(target.model).resolve() == study / layout.FINAL
 
 
-def candidate_of(study: Study, target: Target) -> Candidate:
+def candidate_of(study: Study, target: Target, findings: Findings) -> Candidate:
     if target.model is None and not (study / layout.FINAL).is_dir():
         raise UserError(
             "The study has no model yet. Run `labelcurve run`, or name a labeler with --model."
         )
-    return Candidate.load(target.model or str(study / layout.FINAL))
+    name = target.model or str(study / layout.FINAL)
+    if name in BUILT_IN or name not in (study.params.get("rules") or ()) or Path(name).exists():
+        return Candidate.load(name)
+    settings = labelers.labeler_settings(study, name)
+    if settings.llm:
+        model = labelers.language_model(study, settings.llm, findings, layout.LOCAL)
+        asked = [json.dumps(model.record()[key]) for key in ("model", "revision", "prompts")]
+        labeler = LanguageModelLabeler(model, study.settings("sections", SectionSettings))
+        return Candidate("LLM", short_hash(asked), labeler)
+    if settings.file:
+        path = existing(layout.locate(study.root, settings.file))
+        file, blank = Candidate.load(str(path)), settings.blank or "negative"
+        labeler_id = file.id if blank == "negative" else short_hash([file.id, blank])
+        return Candidate(file.kind, labeler_id, path, settings.id, blank)
+    labeler_id = Candidate.load(str(rule_set_in(study.root, str(settings.set)))).id
+    labeler_id = short_hash([labeler_id, settings.parser]) if settings.parser else labeler_id
+    return Candidate("rule file", labeler_id, settings.rule_labeler(study.root))
 
 
 def disputed_reads(

@@ -8,9 +8,9 @@ import pandas as pd
 
 from labelcurve import layout
 from labelcurve.corpus.findings import Findings
-from labelcurve.deploy.pool_output import apply_labeler
 from labelcurve.errors import UserError
 from labelcurve.forecast.settings import ForecastSettings
+from labelcurve.labelers.columns import PROBABILITY, columns_of
 from labelcurve.labelers.labeler import PRESENT, UNCERTAIN
 from labelcurve.labelers.rule_labeler import RuleLabeler
 from labelcurve.readers.source_settings import ReportFile
@@ -19,7 +19,6 @@ from labelcurve.study.next_step import at_measured_pace
 from labelcurve.study.preparation import Current, read_study
 from labelcurve.study.study import Study
 from labelcurve.study.verification_batch import Target, candidate_of, fixed_output, is_own_model
-from labelcurve.verification.output import PROBABILITY
 from labelcurve.verification.planning import Expected, Goal, plan_reads
 
 
@@ -92,13 +91,13 @@ def _tested(
             return {}
         totals = final.groupby("label")[["tp", "fp", "fn"]].sum().astype(int)
         return dict(zip(totals.index, totals.to_numpy().tolist(), strict=True))
-    labeler, tested = candidate_of(study, target).source, current.dataset.tested
+    labeler, tested = candidate_of(study, target, findings).source, current.dataset.tested
     if not isinstance(labeler, RuleLabeler) or not len(tested):
         return {}
-    counts = {}
-    for label, decisions in apply_labeler(labeler, tested.reports, findings).items():
-        column = tested.label_names.index(str(label))
+    counts, known = {}, current.labels.findings
+    for label, (decisions, _) in columns_of(labeler, tested.reports, known).items():
+        column = tested.label_names.index(label)
         truth = tested.labels[:, column]
         flags = np.isin(decisions, (PRESENT, UNCERTAIN)) & tested.mask[:, column]
-        counts[str(label)] = [int(c.sum()) for c in (flags & truth, flags & ~truth, ~flags & truth)]
+        counts[label] = [int(c.sum()) for c in (flags & truth, flags & ~truth, ~flags & truth)]
     return counts

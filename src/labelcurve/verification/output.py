@@ -8,12 +8,12 @@ import pandas as pd
 from labelcurve.corpus.corpus import Flags
 from labelcurve.corpus.names import label_name
 from labelcurve.errors import UserError
+from labelcurve.labelers.columns import PROBABILITY
 from labelcurve.readers.labels.cells import Cell
 from labelcurve.verification.columns import NO_LABEL, Cells, cells_of, columns_of, ids_of, refuse
 from labelcurve.verification.strata import Scored
 
 TITLE = "The output"
-PROBABILITY = "_probability"
 # Without probabilities, the score of a blank, an uncertain, a negative and a positive cell.
 _SCORES = np.array([0, 2, 1, 3], dtype=np.float32)
 

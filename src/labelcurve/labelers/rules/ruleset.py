@@ -26,11 +26,11 @@ class _RuleFile(RuleSet):
     labels: dict[str, _FindingEntry] = Field(default_factory=dict)  # type: ignore[assignment]
 
 
-def read_rule_set(name_or_path: str | Path) -> RuleSet:
+def read_rule_set(name_or_path: str | Path, needs_labels: bool = True) -> RuleSet:
     """Read a built-in set by its name, or a file, with all that it extends."""
     path = _existing(name_or_path)
     rules = _read(path, (), {})
-    if not rules.labels:
+    if needs_labels and not rules.labels:
         raise UserError(f"{path}, line 1: there are no labels. List them under `labels:`.")
     if not (rules.negation.before or rules.negation.after):
         raise UserError(

@@ -13,13 +13,14 @@ from labelcurve.errors import UserError
 from labelcurve.models.terms.logistic import Floats
 from labelcurve.storage import check_format, read_json, write_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # of a model that holds a file's answers; any other is written as 2
 HEADER = "model.json"
 WEIGHTS = "weights.safetensors"
 
 
 def write_model(folder: Path, header: Mapping[str, Any], arrays: Mapping[str, Floats]) -> None:
-    write_json(folder / HEADER, {"format_version": FORMAT_VERSION, **header})
+    version = FORMAT_VERSION if "keys" in arrays else 2
+    write_json(folder / HEADER, {"format_version": version, **header})
     contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     (folder / WEIGHTS).write_bytes(save(contiguous))
 

@@ -4,7 +4,9 @@ Training starts from belief in the rules and moves as far as the labels demand: 
 most probable one under normal priors, whose means and spreads stand below.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -46,6 +48,13 @@ class PooledWeights:
         return bags.best(self.by_sentence(bags)) + bags.by_report()[0] @ self.report_terms
 
 
+class Lesson(NamedTuple):
+    """What another labeler's answers changed in a model. It is one more signal."""
+
+    change: PooledWeights
+    prior: tuple[float, float, float]  # as DESCRIPTION_PRIOR
+
+
 def _soft_maximum(scores: Floats, bags: Bags) -> tuple[Floats, Floats]:
     """Each report's score, and the share that each of `bags.members` has in it."""
     firsts, sizes = bags.starts[:-1], np.diff(bags.starts)
@@ -65,19 +74,32 @@ def _term_scales(reports: csr_array, flagged: Flags, labels: Flags, mask: Flags)
 
 
 def fit_pooled(
-    bags: Bags, labels: Flags, mask: Flags, weak_terms: Floats, described: Floats | None = None
+    bags: Bags,
+    labels: Flags,
+    mask: Flags,
+    weak_terms: Floats,
+    described: Floats | None = None,
+    lessons: Sequence[Lesson] = (),
+    evidence: Floats | None = None,
 ) -> PooledWeights:
-    """`weak_terms` were learned from the rules' answers, and `described` from descriptions."""
+    """`weak_terms` were learned from the rules' answers, and `described` from descriptions.
+
+    Labels that may be wrong come with `evidence`: the log likelihood ratio of each.
+    """
     sources, priors = [weak_terms], np.stack([SIGNAL_MEANS, SHARED_SPREADS, OWN_SPREADS])
     if described is not None:
         sources, priors = [weak_terms, described], np.column_stack([priors, DESCRIPTION_PRIOR])
+    priors = np.column_stack([priors, *(lesson.prior for lesson in lessons)])
     means, shared_spreads, own_spreads = priors[:, :, None]
     reports, flagged = bags.by_report()
     seen = np.unique(reports.indices)  # other terms keep the weight that `weak_terms` gives them
     scales = _term_scales(reports, flagged, labels, mask)[seen]
+    changes = [lesson.change for lesson in lessons]
+    taught = np.reshape([reports @ c.report_terms for c in changes], (len(changes), *labels.shape))
+    first_lesson = len(means) - len(lessons)
     reports, sentences = reports[:, seen], bags.features[:, seen]
     answered = [bags.answers == answer for answer in range(1, len(ANSWERS))]
-    scored = [bags.features @ terms for terms in sources]
+    scored = [bags.features @ terms for terms in sources] + [c.by_sentence(bags) for c in changes]
     signals = np.stack([np.ones(bags.answers.shape), *answered, *scored])
     places = np.arange(len(bags.members))
     to_sentences = csr_array(
@@ -105,10 +127,16 @@ def fit_pooled(
         scores = sentences @ in_sentence + np.einsum("ksl,kl->sl", signals, of_signals)
         best, shares = _soft_maximum(scores, bags)
         logits = best + reports @ in_report
-        loss = (np.logaddexp(0, logits) - labels * logits)[mask].sum()
-        errors = (expit(logits) - labels) * mask
+        logits += np.einsum("krl,kl->rl", taught, of_signals[first_lesson:])
+        if evidence is None:
+            fit, targets = labels * logits, labels
+        else:
+            fit, targets = np.logaddexp(0, logits + evidence), expit(logits + evidence)
+        loss = (np.logaddexp(0, logits) - fit)[mask].sum()
+        errors = (expit(logits) - targets) * mask
         blame = to_sentences @ (errors.repeat(sizes, axis=0) * shares)
         by_signal = np.einsum("ksl,sl->kl", signals, blame)
+        by_signal[first_lesson:] += np.einsum("krl,rl->kl", taught, errors)
         slopes = [sentences.T @ blame, reports.T @ errors, by_signal, by_signal.sum(axis=1)]
         return loss + point @ point / 2, point + units * np.concatenate(slopes, axis=None)
 
@@ -116,10 +144,14 @@ def fit_pooled(
     start = np.zeros(len(units))
     found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
     in_sentence, in_report, of_signals = unpack(found.x)
-    (constant, *of_answers), of_sources = np.split(of_signals, [len(ANSWERS)])
+    (constant, *of_answers), of_sources, trust = np.split(of_signals, [len(ANSWERS), first_lesson])
     sentence_terms = (of_sources[:, None] * np.stack(sources)).sum(axis=0)
     report_terms = np.zeros(weak_terms.shape)
     sentence_terms[seen] += in_sentence
     report_terms[seen] = in_report
     answers = np.stack([constant, *(constant + weight for weight in of_answers)])
+    for weight, change in zip(trust, changes, strict=True):
+        sentence_terms += weight * change.sentence_terms
+        report_terms += weight * change.report_terms
+        answers += weight * change.answers
     return PooledWeights(*(a.astype(np.float32) for a in (sentence_terms, report_terms, answers)))

@@ -30,19 +30,22 @@ function drawCurves(choice) {
       high: grid.high[at],
     };
   });
-  const series = { scores, rounds, ahead, reliable: forecast?.reliable };
+  const labelers = scored(data.rules, { test_set, label });
+  const series = { scores, rounds, ahead, labelers, reliable: forecast?.reliable };
   const draw = (width) => {
     let entries;
     const all = (room) => ({ entries } = curvePlot(room, choice, series));
     // At the scale of the whole curve, the gains that are for sale are too small to see.
-    const near = (room) => curvePlot(room, choice, { ...series, scores: own.slice(-3) });
+    const near = (room) =>
+      curvePlot(room, choice, { ...series, scores: own.slice(-3), labelers: [] });
     const titled = (title, plot) => (room) => stack([paragraph(title, room), plot(room)], 0);
     const plots = data.sizes.length
       ? pair(titled("The whole curve", all), titled("Close-up: around today", near), width)
       : all(width);
     return stack([plots, legend(entries, width)]);
   };
-  const kinds = { measured: scores, round: rounds, forecast: series.reliable ? ahead : [] };
+  const forecasts = series.reliable ? ahead : [];
+  const kinds = { measured: scores, round: rounds, forecast: forecasts, labeler: labelers };
   const points = Object.entries(kinds).flatMap(([kind, rows]) =>
     rows.map((row) => ({ ...row, kind })),
   );
@@ -61,10 +64,10 @@ function drawCurves(choice) {
 const line = (rows) => rows.map((row) => [row.n_labelled, row.auc_pr]);
 const band = (rows) => rows.map((row) => [row.n_labelled, row.low, row.high]);
 
-function curvePlot(width, choice, { scores, rounds, ahead, reliable }) {
+function curvePlot(width, choice, { scores, rounds, ahead, labelers, reliable }) {
   const own = where(scores, choice);
   const counts = [...scores, ...rounds, ...ahead].map((row) => row.n_labelled);
-  const lows = [...own, ...rounds, ...ahead].map((row) => row.low);
+  const lows = [...own, ...rounds, ...ahead, ...labelers].map((row) => row.low);
   const yAxis = scoreAxis([
     ...[...scores, ...rounds].map((row) => row.auc_pr),
     ...lows,
@@ -78,6 +81,15 @@ function curvePlot(width, choice, { scores, rounds, ahead, reliable }) {
   const colour = where(data.models, { name: choice.model })[0]?.colour ?? ACCENT;
   plot.band(band(own), colour, 0.2);
   plot.entries = drawModels(plot, scores, choice.model);
+  labelers.forEach((row, index) => {
+    const ends = [Math.min(...counts), Math.max(...counts)];
+    const level = ends.map((n_labelled) => ({ ...row, n_labelled }));
+    const dashes = `8 3${" 2 3".repeat(index + 1)}`;
+    const style = { class: "baseline", stroke: INK, "stroke-dasharray": dashes };
+    plot.band(band(level), GREY, 0.15);
+    plot.line(line(level), style);
+    plot.entries.push([`${row.model} (labeler)`, stroke(style)]);
+  });
   if (ahead.length) {
     const hue = reliable ? colour : GREY;
     const style = {

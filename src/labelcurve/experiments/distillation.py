@@ -1,0 +1,159 @@
+"""Spend a budget of questions on the sentences or reports from which `guided` learns most.
+
+Each finding has its own share, and its own rounds of uncertainty sampling. A round depends on
+neither the budget nor other findings, so a larger budget or a new finding repeats no question.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit, logit
+from sklearn.linear_model import Ridge
+
+from labelcurve.corpus.corpus import Corpus, Rows
+from labelcurve.corpus.findings import Findings
+from labelcurve.errors import UserError
+from labelcurve.labelers.language_model.asking import Estimate, LanguageModel
+from labelcurve.labelers.language_model.questions import Question, Reply, Unanswered
+from labelcurve.models import guided
+from labelcurve.models.classifier import Context, TrainingData
+from labelcurve.models.terms.logistic import Floats
+from labelcurve.models.terms.outside_answers import (
+    ByText,
+    Keys,
+    OutsideAnswers,
+    sentence_keys,
+    text_keys,
+)
+from labelcurve.models.terms.ruled_sentences import Bags, Sentence, quote_sentences
+
+FIRST_ROUND = 50  # questions a finding; a later round adds half of those asked, if that is more
+SUREST = 0.003  # no answer counts as closer to 0 or 1 than this
+PENALTY = 5.0
+REPEATS_POWER = 0.5  # a text that recurs settles more reports, but teaches no more wording
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Distinct sentences or reports, each with its terms and its log odds before any answer."""
+
+    texts: Sequence[str]
+    keys: Keys
+    repeats: Floats
+    features: csr_array
+    log_odds: Floats
+
+    @classmethod
+    def of(cls, model: guided.Model, texts: Sequence[str]) -> tuple[Self, Self]:
+        """The sentences, and the reports."""
+        counts = Counter(texts)
+        names, settings = model.label_names, model.settings
+        quoted = list(quote_sentences(counts, model.labeler, names, settings, model.parsed))
+        bags = Bags.of(list(map(list, quoted)), model.vocabulary, len(names))
+        wording: dict[Sentence, str] = {}
+        for report in quoted:
+            wording |= {each: text for each, text in report.items() if each not in wording}
+        repeats = np.array(list(counts.values()))
+        sentences = cls(
+            [" ".join(text.split()) for text in wording.values()],
+            sentence_keys(wording),
+            np.bincount(bags.members, repeats.repeat(np.diff(bags.starts))).astype(float),
+            bags.features,
+            model.weights.by_sentence(bags),
+        )
+        terms, log_odds = bags.by_report()[0], model.weights.logits(bags)
+        return sentences, cls(list(counts), text_keys(counts), repeats, terms, log_odds)
+
+
+class Asking:
+    """One finding's questions so far."""
+
+    def __init__(self, name: str, findings: Findings, units: Texts, share: int) -> None:
+        self.name, self.units, self._finding = name, units, findings[name]
+        self.columns = list(map(findings.columns.index, self._finding.columns(name)))
+        self._open = np.diff(units.features.indptr) > 0  # without a known term, it teaches nothing
+        self.left = min(share, int(self._open.sum()))
+        self._asked = 0
+        self.answers = np.full((len(units.texts), len(self.columns)), np.nan)
+
+    def next_round(self) -> Rows:
+        log_odds = self.units.log_odds[:, self.columns].astype(float)
+        if (answered := np.flatnonzero(~np.isnan(self.answers[:, 0]))).size:
+            ridge = Ridge(PENALTY, fit_intercept=False, solver="sparse_cg", tol=1e-3)
+            ridge.fit(self.units.features[answered], (self.answers - log_odds)[answered])
+            log_odds += ridge.predict(self.units.features).reshape(log_odds.shape)
+        uncertainty = (expit(log_odds) * expit(-log_odds)).max(axis=1)
+        priority = np.where(self._open, uncertainty * self.units.repeats**REPEATS_POWER, -1)
+        size = min(self.left, max(FIRST_ROUND, self._asked // 2))
+        # Rounded, so that another machine's last digits choose the same questions.
+        return np.lexsort((self.units.keys, -priority.round(6)))[:size]
+
+    def record(self, rows: Rows, replies: Sequence[Reply]) -> None:
+        self._open[rows] = False
+        self._asked, self.left = self._asked + len(rows), self.left - len(rows)
+        cells = np.array(list(map(self._finding.cells, self._finding.values)))
+        for row, reply in zip(rows, replies, strict=True):
+            if not isinstance(reply, Unanswered):
+                self.answers[row] = logit((reply @ cells).clip(SUREST, 1 - SUREST))
+
+
+def distil(
+    teacher: LanguageModel,
+    settings: guided.Settings,
+    reports: Corpus,
+    announce: Callable[[Estimate], None],
+) -> tuple[OutsideAnswers, int]:
+    """The answers, and the number of questions. It reads no label."""
+    findings = teacher.findings
+    if not (share := settings.questions // len(findings)):
+        raise UserError(f"models.guided.questions must be at least {len(findings)}: one a finding.")
+    reports = guided.at_most(settings.max_unlabelled_words, reports)
+    if not len(reports):
+        raise UserError("There is no report to ask about, outside the test set.")
+    sentences, whole = Texts.of(_first_model(settings, findings, reports), reports.texts)
+    # Most sentences say nothing of a finding with choices, and no choice would fit them.
+    by_report = (settings.ask == "reports" or bool(each.choices) for each in findings.values())
+    askings = [
+        Asking(name, findings, whole if is_whole else sentences, share)
+        for name, is_whole in zip(findings, by_report, strict=True)
+    ]
+    total, announced = sum(each.left for each in askings), False
+    while left := sum(each.left for each in askings):
+        rounds = {each: each.next_round() for each in askings if each.left}
+        questions = {
+            each: [Question(each.name, each.units.texts[row]) for row in rows]
+            for each, rows in rounds.items()
+        }
+        if not announced:
+            now = teacher.estimate(question for own in questions.values() for question in own)
+            if announced := now.new > 0:
+                later = (left - now.questions) * now.new // now.questions
+                announce(Estimate(total, now.new + later, now.seconds * (1 + later / now.new)))
+        for each, rows in rounds.items():
+            each.record(rows, teacher.ask(questions[each]))
+    return _gathered(askings, findings), total
+
+
+def _first_model(settings: guided.Settings, findings: Findings, reports: Corpus) -> guided.Model:
+    """From the rules and descriptions alone. Descriptions choose even where they do not guide."""
+    own = {"start": (), "rules": settings.rules if settings.rule_set() else None}
+    spelling = {} if settings.descriptions else {"descriptions": True, "encoder": "words"}
+    model = guided.Model(settings.model_copy(update=own | spelling))
+    nothing = Corpus.unlabelled([], findings.columns)
+    model.fit(TrainingData(nothing, nothing, reports), Context())
+    return model
+
+
+def _gathered(askings: Sequence[Asking], findings: Findings) -> OutsideAnswers:
+    keys, values = [], []
+    for each in askings:
+        rows = np.flatnonzero(~np.isnan(each.answers[:, 0]))
+        keys.append(each.units.keys[rows])
+        values.append(np.full((len(rows), len(findings.columns)), np.nan))
+        values[-1][:, each.columns] = each.answers[rows]
+    log_odds = ByText.of(np.concatenate(keys), np.vstack(values))
+    return OutsideAnswers("asked", findings.columns, log_odds)

@@ -1,0 +1,90 @@
+"""The answers and probabilities in a table that another program, or `labelcurve label`, wrote."""
+
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from labelcurve.corpus.findings import UNSURE, Findings
+from labelcurve.errors import UserError
+from labelcurve.labelers.columns import PROBABILITY, Column, of_choices
+from labelcurve.labelers.labeler import PRESENT, UNCERTAIN, UNMENTIONED
+from labelcurve.labelers.matching import matching_columns
+from labelcurve.readers.faults import Faults
+from labelcurve.readers.joins import SecondFile
+from labelcurve.readers.labels.cells import Cell, read_cell
+
+Blank = Literal["negative", "unanswered"]  # an empty cell of a label that has no probabilities
+
+
+def read_columns(
+    file: SecondFile, findings: Findings, faults: Faults, blank: Blank = "negative"
+) -> dict[str, Column]:
+    """Those of the findings' columns that the file covers, with a row for each of its own."""
+    table, columns = file.table, dict[str, Column]()
+    for name in (name for name, finding in findings.items() if finding.choices):
+        columns |= _choices(file, findings, name, faults)
+    # A column of probabilities stands for its label where that has no column of its own.
+    stems = (each.lower().replace(" ", "_").removesuffix(PROBABILITY) for each in table.columns)
+    pairs = zip(table.columns, stems, strict=True)
+    names = [stem if stem in findings and table.find(stem) is None else own for own, stem in pairs]
+    with suppress(*[UserError] * bool(columns)):
+        for label, parts in matching_columns(names, findings.columns, str(table.path)).items():
+            if label not in columns:
+                own = [_yes_or_no(file, at, names[at], faults, blank) for at in parts]
+                columns[label] = Column.strongest(own)
+    return {label: columns[label] for label in findings.columns if label in columns}
+
+
+def _yes_or_no(file: SecondFile, at: int, name: str, faults: Faults, blank: Blank) -> Column:
+    cells = [read_cell(row.cells[at]) for row in file.rows]
+    beside = file.table.find(name + PROBABILITY)
+    unread = [row for row, cell in zip(file.rows, cells, strict=True) if cell is None]
+    if beside == at or _numbers([row.cells[at] for row in unread]).between(0, 1).any():
+        scores = _probabilities(file, at, faults)
+        return Column(np.where(np.isnan(scores), UNMENTIONED, scores >= 0.5).astype("i1"), scores)
+    for row in unread:
+        faults.add(f"{file.table.place(row.number, at)}: write 1, 0, -1, a probability or nothing.")
+    decisions = np.array([UNMENTIONED if cell is None else cell for cell in cells], dtype=np.int8)
+    scores = (decisions == PRESENT) + (decisions == UNCERTAIN) / 2
+    if blank == "unanswered" or beside is not None:
+        scores[decisions == UNMENTIONED] = np.nan
+    if beside is not None:
+        scores = np.where(np.isnan(given := _probabilities(file, beside, faults)), scores, given)
+    return Column(decisions, scores)
+
+
+def _choices(file: SecondFile, findings: Findings, name: str, faults: Faults) -> dict[str, Column]:
+    """From a column of choices, a column of probabilities for each choice, or both."""
+    finding, at = findings[name], file.table.find(name)
+    places = [file.table.find(each) for each in finding.probability_names(name)]
+    given = [_probabilities(file, place, faults) for place in places if place is not None]
+    complete = len(given) == len(places)
+    shares = np.column_stack(given) if complete else np.full((len(file.rows), len(places)), np.nan)
+    if at is None:
+        likeliest = np.where(np.isnan(shares).any(axis=1), -1, shares.argmax(axis=1))
+        return of_choices(findings, name, likeliest.astype(np.int8), shares) if complete else {}
+    chosen = []
+    for row in file.rows:
+        choice = finding.choice(cell := row.cells[at])
+        if choice is None and read_cell(cell) != Cell.BLANK and cell.strip().lower() != UNSURE:
+            place = file.table.place(row.number, at)
+            faults.add(f"{place}: write one of {', '.join(finding.choices)}, or nothing.")
+        chosen.append(-1 if choice is None else finding.choices.index(choice))
+    return of_choices(findings, name, np.array(chosen, dtype=np.int8), shares)
+
+
+def _probabilities(file: SecondFile, at: int, faults: Faults) -> NDArray[np.float64]:
+    numbers = _numbers([row.cells[at] for row in file.rows])
+    for row in (file.rows[wrong] for wrong in np.flatnonzero(~numbers.between(0, 1))):
+        if read_cell(row.cells[at]) != Cell.BLANK:
+            place = file.table.place(row.number, at)
+            faults.add(f"{place}: write a probability from 0 to 1, or nothing.")
+    return numbers.to_numpy(float)
+
+
+def _numbers(cells: list[str]) -> "pd.Series[float]":
+    plain = pd.Series([cell.strip().replace(",", ".") for cell in cells], dtype=object)
+    return pd.to_numeric(plain, errors="coerce")

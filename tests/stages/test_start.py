@@ -1,0 +1,209 @@
+"""Files of answers and language models in a study."""
+
+import json
+import re
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from invented import FINDINGS, invented_corpus, invented_rows, valid_params
+from sklearn.metrics import average_precision_score
+from staged import run_stages, write_params
+
+from labelcurve import layout
+from labelcurve.corpus.corpus import Corpus
+from labelcurve.errors import UserError
+from labelcurve.experiments.cross_fitting import fit_on_all
+from labelcurve.labelers.language_model import asking
+from labelcurve.labelers.language_model.questions import Unanswered
+from labelcurve.settings import read_params
+from labelcurve.stages import prepare, rules, start
+from labelcurve.study import labelling
+from labelcurve.study.checks import check_params
+from labelcurve.study.pipeline import render_pipeline
+from labelcurve.study.study import Study
+from labelcurve.study.verification_batch import Target
+from labelcurve.study.verification_results import verification_table
+
+LABELLED, POOL = (pd.DataFrame(invented_rows(200, seed)) for seed in (0, 1))
+UNSEEN = invented_corpus(150, seed=2)
+DESCRIBED = {name: phrase for name, (phrase, _) in FINDINGS.items()}
+BLOCKS = {"vendor": {"file": "vendor.csv"}, "reader": {"llm": {"model": "careful-reader"}}}
+
+
+class Reader:
+    """It stands in for a language model, and finds a description's words where no "no" leads."""
+
+    revision = "first"
+
+    def __init__(self):
+        self.prompts, self.fault, self.stops_at = [], lambda _: None, None
+
+    def reply(self, prompts):
+        for at, prompt in enumerate(prompts):
+            if len(self.prompts) == self.stops_at:
+                raise KeyboardInterrupt
+            self.prompts.append(prompt)
+            phrase = next((p for p in DESCRIBED.values() if p in prompt.question), "trachea")
+            found = re.search(rf"(is a|Small) (left|right) {phrase}|New {phrase}", prompt.text)
+            first = 0.95 if found else 0.01 + len(prompt.text) / 10_000
+            yield at, self.fault(prompt) or (first, 1 - first)
+
+
+@pytest.fixture
+def reader(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    LABELLED.to_csv("reports.csv", index=False)
+    POOL[["id", "patient", "text"]].to_csv("pool.csv", index=False)
+    pd.concat([LABELLED, POOL[:50]])[["id", *FINDINGS]].to_csv("vendor.csv", index=False)
+    layout.FINDINGS.write_text(json.dumps({"findings": DESCRIBED}))
+    monkeypatch.setattr(asking, "open_backend", lambda *_: backend)
+    return (backend := Reader())
+
+
+def study_with(sources=True, compared=(), **guided):
+    write_params(
+        {"clinic": {"path": "reports.csv", "test": 0.5}} if sources else {},
+        rules=BLOCKS,
+        grid={"models": ["linear"], "sizes": ["n00010", "p100"], "rules": compared},
+        models={"linear": {}, "guided": {"rules": None, "descriptions": False, **guided}},
+        final={"model": "guided" if guided else "linear"},
+    )
+    prepare.main(study := Study.open())
+    return study
+
+
+def macro_without_labels(study):
+    nothing = Corpus.unlabelled([], study.dataset().corpus.label_names)
+    model = fit_on_all(study.recipe(), nothing, Corpus.load(layout.POOL))
+    return average_precision_score(UNSEEN.labels, model.predict(UNSEEN.texts))
+
+
+@pytest.mark.parametrize("ask", ["sentences", "reports"])
+def test_a_language_model_is_distilled_in_a_study_with_no_labels(reader, capsys, ask):
+    start.main(study := study_with(False, start=["reader"], questions=200, ask=ask))
+    assert len(reader.prompts) == 198
+    assert "Asking reader 198 questions, 198 of them new. That takes" in capsys.readouterr().out
+    assert {prompt.text.count(".") > 1 for prompt in reader.prompts} >= {ask == "reports"}
+    assert macro_without_labels(study) > 0.95
+    record = json.loads(layout.START_RECORDS.read_text())["reader"]
+    assert (record["model"], record["questions"]) == ("careful-reader", 198)
+
+
+def test_no_question_is_asked_twice(reader):
+    study, reader.stops_at = study_with(False, start=["reader"], questions=240), 170
+    with pytest.raises(KeyboardInterrupt):
+        start.main(study)
+    reader.stops_at = None
+    start.main(study)
+    answers = layout.start("guided").read_bytes()
+    start.main(study)
+    assert len(reader.prompts) == 240
+    assert layout.start("guided").read_bytes() == answers
+    side = {"description": "the side of the trachea", "choices": ["left", "right"]}
+    layout.FINDINGS.write_text(json.dumps({"findings": {"side": side, **DESCRIBED}}))
+    start.main(study_with(False, start=["reader"], questions=240))
+    assert [prompt.answers for prompt in reader.prompts[240:]] == [("left", "right")] * 60
+    assert {prompt.text for prompt in reader.prompts[240:]} <= set(POOL.text)
+
+
+def test_a_start_asks_about_no_test_report(reader):
+    start.main(study := study_with(start=["reader"], ask="reports"))
+    asked = {prompt.text for prompt in reader.prompts}
+    assert asked == {*LABELLED.text, *POOL.text} - set(study.dataset().tested.texts)
+
+
+def test_a_busy_server_fails_the_stage_and_the_next_run_asks_the_rest(reader):
+    study = study_with(False, start=["reader"], questions=150)
+    reader.fault = lambda prompt: "fracture" in prompt.question and Unanswered.BUSY
+    with pytest.raises(UserError, match=r"rules\.reader: 50 questions left unanswered"):
+        start.main(study)
+    reader.prompts, reader.fault = [], lambda _: None
+    start.main(study)
+    assert len(reader.prompts) == 50
+
+
+@pytest.mark.parametrize("guided", [{"start": ["vendor"]}, {"rules": "vendor.csv"}])
+def test_a_file_is_a_start_for_the_reports_that_it_covers(reader, guided):
+    start.main(study := study_with(**guided))
+    check_params(study)
+    (record,) = json.loads(layout.START_RECORDS.read_text()).values()
+    assert record["pool"] == {"reports": 200, "covered": 50}
+    assert macro_without_labels(study) > 0.9
+
+
+def test_an_id_that_two_reports_share_gives_neither_an_answer(reader):
+    pool = POOL[["id", "patient", "text"]].replace({POOL.id[0]: LABELLED.id[0]})
+    pool.to_csv("pool.csv", index=False)
+    start.main(study_with(start=["vendor"]))
+    record = json.loads(layout.START_RECORDS.read_text())["vendor"]
+    assert [record["shared_ids"], record["labelled"]["covered"]] == [2, 199]
+
+
+def test_both_are_baselines_and_an_unanswered_cell_is_not_a_no(reader, monkeypatch):
+    noise = np.random.default_rng(0).random((len(LABELLED), 3))
+    scores = LABELLED[list(FINDINGS)] * 0.2 + noise * 0.8
+    scores.assign(id=LABELLED.id).to_csv("vendor.csv", index=False)
+    reader.fault = lambda prompt: "New pneumothorax" in prompt.text and Unanswered.REFUSED
+    study = study_with(compared=list(BLOCKS))
+    for name in BLOCKS:
+        rules.main(study, name)
+    page = run_stages(monkeypatch)
+    assert "language model careful-reader (revision first), which was asked" in page
+    assert f"questions on {date.today()} and left" in page
+    assert "Does the report say that there is rib fracture? Answer yes or no." in page
+    tested = LABELLED.id.isin([report.id for report in study.dataset().tested.reports])
+    table = pd.read_csv("metrics/rules.csv").set_index(["model", "label"])
+    own = table.loc["vendor", "macro"]
+    expected = average_precision_score(LABELLED[tested][list(FINDINGS)], scores[tested])
+    assert own.low < own.auc_pr == pytest.approx(expected, abs=1e-4)
+    own = table.loc["reader", "pneumothorax"]
+    assert own.unanswered == LABELLED[tested].text.str.contains("New pneumothorax").sum() > 0
+    assert own.recall_low < own.recall == own.auc_pr == 1
+    passes = pd.read_csv("metrics/baselines.csv").query("label == 'micro'").set_index("baseline")
+    assert passes.passes_from_n["vendor"] <= passes.clearly_from_n["vendor"] <= 200
+    assert np.isnan(passes.passes_from_n["reader"])
+
+
+@pytest.mark.parametrize(("name", "kind"), [("vendor", "output file"), ("reader", "LLM")])
+def test_a_block_under_rules_can_be_verified(reader, name, kind):
+    answers = POOL[list(FINDINGS)].mask(POOL.id.isin(POOL.id[:2]), axis=0) * 0.9
+    answers.assign(id=POOL.id).to_csv("vendor.csv", index=False)
+    reader.fault = lambda prompt: prompt.text in set(POOL.text[:2]) and Unanswered.REFUSED
+    study = study_with()
+    pool = labelling.pool_file(study, None)
+    request = labelling.Request(pool, 40, Path("sheet.csv"), "verify", target=Target(name))
+    assert f"It verifies the {kind}" in labelling.next_batch(study, request)[1]
+    pd.read_csv("sheet.csv").fillna(0).to_csv("sheet.csv", index=False)
+    labelling.add_labels(study, Path("sheet.csv"))
+    table, _ = verification_table(study, None)
+    assert (set(table.n_drawn), set(table.n_unanswered)) == ({40}, {2})
+
+
+def test_the_answers_are_a_stages_output_and_a_new_file_retrains(reader):
+    study = study_with(compared=["reader"], start=list(BLOCKS))
+    Path("dvc.yaml").write_text(render_pipeline(study))
+    stages = read_params(Path("dvc.yaml"))["stages"]
+    assert {"data/answers/start": {"persist": True}} in stages["start"]["outs"]
+    assert {"data/answers/rules/${item.name}": {"persist": True}} in stages["rules"]["outs"]
+    assert "vendor.csv" in stages["start"]["deps"]
+    for name in ("train", "rounds", "crossfit"):
+        assert any(dep.startswith("data/start/") for dep in stages[name]["deps"])
+
+
+@pytest.mark.parametrize(
+    ("guided", "message"),
+    [
+        ({"start": ["absent"]}, "models.guided.start: absent has no block under `rules`"),
+        ({"start": ["own"]}, "own is a rule set"),
+        ({"start": "own"}, "models.guided.start"),
+        ({"rules": "absent.csv"}, r"models.guided.rules: .*absent.csv"),
+    ],
+)
+def test_a_faulty_start_is_refused_before_anything_runs(guided, message):
+    params = valid_params(rules={"own": {"set": "rules"}}, final={"model": "guided"})
+    params["models"]["guided"] = guided
+    with pytest.raises(UserError, match=message):
+        check_params(Study(Path.cwd(), params))
