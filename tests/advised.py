@@ -7,6 +7,7 @@ from itertools import product
 import pandas as pd
 from reported import NO_POSITIVES
 
+from labelcurve.forecast.results import Target
 from labelcurve.forecast.step import NEXT_STEP, GainCurve, NextStep, Option, Point, Price
 from labelcurve.report.verification import TITLES
 
@@ -26,13 +27,14 @@ def write_advice(study, **changes):
     audit = json.loads((study / "metrics/audit.json").read_text(encoding="utf-8"))
     rising = GainCurve(
         label="",
-        measured=[Point(n, at, at - 0.02, at + 0.02) for n, at in ((0, 0.6), (1000, 0.917))],
+        measured=[Point(n, at, at - 0.02, at + 0.02) for n, at in ((125, 0.6), (1000, 0.917))],
         reason="",
         gain=[0, 0.012, 0.02, 0.05],
         low=[0, -0.002, 0.011, 0.02],
         high=[0, 0.02, 0.03, 0.07],
         missed=[13, 11, 10, 6],
         wrongly_flagged=[9, 8, 7.5, 5],
+        goal=Target("within reach", 3000, 2000, None, None, None, None, 2000, 66.7, 6667, None),
     )
     unknown = GainCurve(NO_POSITIVES, [], "There are no positives.", [], [], [], [], [])
     labels = [*audit["labels"], "micro", "macro"]
@@ -71,6 +73,11 @@ def remove_labels(study, added=0):
     positives = dict.fromkeys(audit["labels"], added // 10)
     audit |= {"sources": {}, "added_reports": added, "added_positives": positives, "warnings": []}
     (study / "metrics/audit.json").write_text(json.dumps(audit))
+    forecast = json.loads((study / "metrics/forecast.json").read_text(encoding="utf-8"))
+    forecast["curves"] = [
+        each for each in forecast["curves"] if added and each["model"] == "linear"
+    ]
+    (study / "metrics/forecast.json").write_text(json.dumps(forecast))
     for name in ("rounds", "final"):
         path = study / f"metrics/{name}.csv"
         pd.read_csv(path)[:0].to_csv(path, index=False)

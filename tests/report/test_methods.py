@@ -34,7 +34,7 @@ def test_they_give_counts_seeds_and_repeats_in_sentences(results, setup):
     for fact in ("seed 11", "50, 200 and 1,000", "seed 12", "400 reports, of which 0 to 40"):
         assert fact in said[PARTITIONS]
     assert "The cnn model was a convolutional network" in said["Models"]
-    assert "linear and cnn were trained 5 times" in said["Models"]
+    assert "linear and cnn models were trained 5 times" in said["Models"]
     assert "500 bootstrap resamples of the test patients (seed 13)" in said["Statistical analysis"]
     assert FOLDS == 5 and "five-fold" in said["Final model"]
     assert settings_table(setup).rows == [["cnn", "kernel_sizes: 3, 4, batch_size: 32"]]

@@ -81,7 +81,7 @@ def test_a_budget_buys_what_the_advice_says(page):
     page.fill("#budget-money", "2500")  # 750 reports, halfway between two rows of the advice
     answer = page.inner_text("#budget-answer")
     assert "Fracture: the score of 0.917 should change by +0.016" in answer
-    assert "missed cases should go from 13.0 to 10.5" in answer
+    assert "missed cases should fall from 13.0 to 10.5" in answer
     page.fill("#budget-rate", "50")
     page.fill("#budget-minutes", "1.5")
     assert "2,000 more reports in 50 hours, for $2,500" in page.inner_text("#budget-answer")

@@ -1,7 +1,7 @@
 """The page of each kind of study, in a browser."""
 
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import pytest
 from advised import HEADLINE, TRAIN, remove_labels, write_advice, write_verification
@@ -16,11 +16,13 @@ from browsing import (
     table_titled,
     write_page,
 )
-from reported import RECOMMENDATION, write_tables
+from reported import RECOMMENDATION, invented_score, write_tables
 from scored import invented_truth, score_study
 
 from labelcurve.forecast.results import StudyForecast
 from labelcurve.forecast.step import Price
+from labelcurve.report.results import ModelResults
+from labelcurve.report.summary import accuracy
 from labelcurve.stages import forecast as forecast_stage
 from labelcurve.study.study import Study
 
@@ -98,7 +100,7 @@ def test_a_study_with_no_labels_says_what_is_unknown(browser, tmp_path, setup):
 def test_a_picked_study_has_its_curve_and_its_verification(browser, tmp_path, setup):
     write_tables(tmp_path, labels=("fracture", "effusion"))
     remove_labels(tmp_path, added=1000)
-    write_advice(tmp_path, evidence="verification")
+    write_advice(tmp_path, evidence="verification", test_set="clinic", goal="sensitivity 0.90")
     write_verification(tmp_path, ("fracture", "effusion"), groups=("2019", "=2020"))
     with opened(browser, render(tmp_path, setup, models=()), viewport=PHONE) as page:
         accuracy = page.inner_text("#accuracy")
@@ -107,8 +109,19 @@ def test_a_picked_study_has_its_curve_and_its_verification(browser, tmp_path, se
         points = {
             (row[0], row[2]): float(row[3]) for row in saved_rows(page.locator("#curve-chart"))[1:]
         }
-        assert points["measured", "0"] == 0.6
-        assert points["forecast", "2000"] == pytest.approx(0.917 + 0.02)
+        assert points["measured", "125"] == 0.6
+        assert points["forecast", "2000"] == invented_score(0, 0, 2000)
+        assert "still rising" in page.inner_text("#findings")
+        needed = saved_rows(table_titled(page, "needed for sensitivity 0.90"))[1]
+        assert needed[:4] + needed[-2:] == [
+            "fracture",
+            "within reach",
+            "3000",
+            "2000",
+            "2000",
+            "$6667",
+        ]
+        assert "scoring on the verification reads" in page.inner_text("#methods")
 
         groups = page.locator("#group-chart-0")
         assert "effusion: sensitivity by group" in groups.inner_text()
@@ -120,6 +133,14 @@ def test_a_picked_study_has_its_curve_and_its_verification(browser, tmp_path, se
         assert not NOT_FOR_READERS.search(page.inner_html("main"))
         found = Axe().run(page)
         assert not found.violations_count, found.generate_report()
+
+
+def test_without_a_verification_of_this_model_its_score_stands_in(tmp_path):
+    write_tables(tmp_path)
+    remove_labels(tmp_path, added=1000)
+    write_advice(tmp_path, evidence="verification")
+    score, *_, unverified = accuracy(ModelResults.read(tmp_path))
+    assert "scores 0.92 (0.90 to 0.94)" in score and "not been verified" in unverified
 
 
 def test_tables_from_before_the_next_step_still_give_a_page(browser, tmp_path, setup):
@@ -148,6 +169,14 @@ def test_it_shows_what_the_real_stages_write(browser, tmp_path, monkeypatch, set
         assert page.text_content("#recommendation") == forecast.recommendation
         assert "random sample" in page.text_content("#caveats")
         assert "come from rules" in page.text_content("#caveats")
+        if len(sizes) > 1:
+            advice = stored(tmp_path, "next_step")
+            page.locator("#budget-reports").fill(str(advice["labels_today"]))
+            gains = [row[2:5] for row in saved_rows(page.locator("#budget-chart"))[1:]]
+            own = forecast.curves_of(forecast.test_set, "linear")
+            assert [list(map(float, row)) for row in gains if row[0]] == [
+                pytest.approx(astuple(each.doubling)) for each in own if each.reliable
+            ]
         for label in ("macro", *labels):
             page.select_option("#label", label)
             assert page.inner_text("#statements")

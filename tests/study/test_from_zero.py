@@ -70,7 +70,7 @@ def test_an_archive_alone_leads_to_a_verified_model(files):
     assert "`labelcurve run` gives the next step" in estimates_output(study, None, False)
     page = page_after_stages(study)
     assert stored_step(study).headline in estimates_output(study, None, False)
-    assert "The lowest sensitivity is" in page
+    assert "Verified on the archive" in page
     terminal.commit()
     assert "has no `sources`" in terminal("labelcurve", "compare", "HEAD", status=1)
     assert "FINDINGS:" not in page + terminal("git", "log", "--patch")

@@ -5,11 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from labelcurve.forecast.in_words import amount
 from labelcurve.forecast.step import NextStep
 from labelcurve.report import outlook
 from labelcurve.report.canvas import series_style, size_colours
-from labelcurve.report.formatting import label_title, size_title
+from labelcurve.report.formatting import currency_marks, label_title, size_title
 from labelcurve.report.results import ModelResults, Results
 from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.verification.groups import WHOLE
@@ -32,8 +31,10 @@ def chart_data(results: ModelResults) -> dict[str, Any]:
             for sample in results.verified
         ],
         "whole": WHOLE,
+        "target": results.forecast and results.forecast.target,
+        "forecasts": _forecasts(results),
         "advice": results.advice and _advice(results.advice),
-        **(_curves(results) if isinstance(results, Results) else _curve_of_rounds(results)),
+        **(_curves(results) if isinstance(results, Results) else _curve_of_rounds(results.advice)),
     }
 
 
@@ -44,7 +45,7 @@ def _records(table: pd.DataFrame, *columns: str) -> list[Any]:
 
 def _advice(advice: NextStep) -> dict[str, Any]:
     stored = asdict(advice)
-    before, _, after = amount(0, advice.price.currency).rpartition("0")
+    before, after = currency_marks(advice.price.currency)
     return {
         **{key: stored[key] for key in ("model", "finding", "budget", "more_reports", "gains")},
         "price": stored["price"] | {"before": before, "after": after},
@@ -55,37 +56,34 @@ def _advice(advice: NextStep) -> dict[str, Any]:
     }
 
 
-def _curve_of_rounds(results: ModelResults) -> dict[str, Any]:
+def _forecasts(results: ModelResults) -> list[dict[str, Any]]:
+    return [
+        {key: record[key] for key in (*PLACE, "grid", "reliable")}
+        | {"statements": outlook.statements(curve, results)}
+        for curve in (results.forecast.curves if results.forecast else ())
+        for record in [asdict(curve)]
+    ]
+
+
+def _curve_of_rounds(advice: NextStep | None) -> dict[str, Any]:
     """A study that began with no labels has one curve, which the advice draws from its rounds."""
-    drawn: dict[str, Any] = {
-        "models": [],
+    if not advice:
+        return {"models": [], "sizes": [], "rules": [], "scores": []}
+    return {
+        "models": [{"name": advice.model, "colour": series_style(0)["color"]}],
         "sizes": [],
         "rules": [],
-        "scores": [],
-        "forecasts": [],
-        "target": None,
+        "scores": [
+            dict(zip((*PLACE, *SCORED), (*place, *astuple(point)), strict=True))
+            for curve in advice.gains
+            for place in [(advice.test_set, advice.model, curve.label)]
+            for point in curve.measured
+        ],
     }
-    if not (advice := results.advice) or not results.scored_on:
-        return drawn
-    drawn["models"] = [{"name": advice.model, "colour": series_style(0)["color"]}]
-    for curve in advice.gains:
-        place = {"test_set": results.scored_on[0], "model": advice.model, "label": curve.label}
-        drawn["scores"] += [
-            place | dict(zip(SCORED, astuple(at), strict=True)) for at in curve.measured
-        ]
-        if curve.gain and curve.measured:
-            ends = {"score": curve.gain, "low": curve.low, "high": curve.high}
-            today = curve.measured[-1].score
-            grid = {name: [min(today + gain, 1) for gain in gains] for name, gains in ends.items()}
-            grid["n"] = [advice.labels_today + more for more in advice.more_reports]
-            drawn["forecasts"].append(place | {"grid": grid, "reliable": True})
-        elif curve.reason:
-            drawn["forecasts"].append(place | {"statements": [("Cannot tell", curve.reason)]})
-    return drawn
 
 
 def _curves(results: Results) -> dict[str, Any]:
-    forecast, sizes = results.forecast, results.sizes
+    sizes = results.sizes
     return {
         "models": [
             {"name": model, "colour": series_style(index)["color"]}
@@ -94,14 +92,6 @@ def _curves(results: Results) -> dict[str, Any]:
         "sizes": [
             {"name": size, "title": size_title(size, sizes[size]), "n": sizes[size], "colour": hue}
             for size, hue in zip(sizes, size_colours(len(sizes)), strict=True)
-        ],
-        "target": forecast.target,
-        "forecasts": [
-            {
-                **{key: record[key] for key in (*PLACE, "score", "grid", "reliable", "reason")},
-                "statements": outlook.statements(curve, results),
-            }
-            for curve, record in zip(forecast.curves, map(asdict, forecast.curves), strict=True)
         ],
         "scores": _records(results.scores, *PLACE, *SCORED, "n_positive"),
         "differences": _records(

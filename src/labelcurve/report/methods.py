@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.report import data_methods, model_methods
-from labelcurve.report.formatting import count
+from labelcurve.report.formatting import count, currency_marks
 from labelcurve.report.readers import labelling_methods
 from labelcurve.report.results import ModelResults, Results
 from labelcurve.report.study_setup import Setup
@@ -28,7 +28,7 @@ def methods(results: ModelResults, setup: Setup) -> list[tuple[str, str]]:
         "Comparators": model_methods.comparators(curve, setup) if curve else "",
         "Final model": model_methods.final_model(results, setup),
         "Statistical analysis": _statistics(results, setup),
-        "Forecast": _forecast(curve) if curve else "",
+        "Forecast": _forecast(results),
         "Verification": methods_text(results.verified) if results.verified else "",
         "Software": _software(curve, setup),
     }
@@ -36,38 +36,64 @@ def methods(results: ModelResults, setup: Setup) -> list[tuple[str, str]]:
 
 
 def _statistics(results: ModelResults, setup: Setup) -> str:
-    if not (results.test_sets or len(results.rounds)):
+    if not results.scored_on:
         return ""
-    return (
+    folds = " and for the overlap between folds" * (results.audit["folds"] > 1)
+    sentences = [
         "Ranking was measured by the area under the precision-recall curve (AUC-PR), computed as "
         "average precision. The micro average pools all findings, and the macro average is the "
-        "mean over the findings with a positive test report. Its 95% confidence intervals came "
+        "mean over the findings with a positive test report. The 95% confidence intervals came "
         f"from {count(setup.evaluate.resamples)} bootstrap resamples of the test patients (seed "
-        f"{setup.evaluate.seed}), and were widened where positives were few"
-        f"{' and for the overlap between folds' if results.audit['folds'] > 1 else ''}. All models "
+        f"{setup.evaluate.seed}), and were widened where positives were few{folds}. All models "
         "and sample sizes were scored on the same resamples, so differences are paired; they were "
-        "not adjusted for multiple comparisons. Recall (sensitivity), precision and specificity "
-        "have Clopper-Pearson intervals, on an effective sample size that allows for several "
-        "reports of one patient (Korn and Graubard, 1998). The intervals reflect the sampling of "
-        "test patients, and neither the sampling of training reports nor errors in the labels."
+        "not adjusted for multiple comparisons."
+    ]
+    if results.scored_on[0] not in results.test_sets:
+        sentences.append(
+            "The verification reads served as test reports, weighted by their chances of being "
+            "drawn and without the patients that trained."
+        )
+    if len(results.final):
+        sentences.append(
+            "Recall (sensitivity), precision and specificity have Clopper-Pearson intervals, on an "
+            "effective sample size that allows for several reports of one patient (Korn and "
+            "Graubard, 1998)."
+        )
+    sentences.append(
+        "The intervals reflect the sampling of test patients, and neither the sampling of training "
+        "reports nor errors in the labels."
     )
+    return " ".join(sentences)
 
 
-def _forecast(results: Results) -> str:
-    forecast = results.forecast
-    costs = (
-        f" Costs assume {forecast.cost.minutes_per_report:g} minutes a report at "
-        f"{forecast.cost.hourly_rate:,g} an hour."
+def _forecast(results: ModelResults) -> str:
+    if not (forecast := results.forecast) or not forecast.curves:
+        return ""
+    text = (
+        "The gain from further labels was forecast by a Bayesian model of each learning curve's "
+        "slope, in log-odds of AUC-PR against the number of positive examples. The model was "
+        "fitted to all findings together, which shrinks each finding's gain towards the others'. "
+        f"Its {forecast.interval:.0%} intervals allow for the test sample and for the chance of "
+        "which reports are labelled. Where there were enough sizes, the largest samples were "
+        "hidden and predicted from each curve alone, and no forecast was given if that failed."
     )
-    return (
-        "Several families of bounded curves were fitted to each learning curve, with more weight "
-        f"on larger samples, and combined. The {forecast.interval:.0%} intervals carry the "
-        "uncertainty from repeats, from the test sample and from the choice of family. Each "
-        "forecast was checked, where there were enough sizes, by hiding the largest samples and "
-        "predicting them. A finding was called saturated only if the upper bound of its gain from "
-        f"doubling the labels was under {forecast.min_gain:g}. Forecasts assume that further "
-        f"reports are drawn at random.{'' if results.machine_curve else costs}"
-    )
+    if not isinstance(results, Results):
+        reads = "test reports" if forecast.test_set in results.test_sets else "verification reads"
+        text = (
+            "The learning curve came from training on the first eighth, quarter and half of the "
+            f"labels and on all of them, and scoring on the {reads}. {text}"
+        )
+    if results.advice and not results.machine_curve:
+        price = results.advice.price
+        before, after = currency_marks(price.currency)
+        timed = f", as measured on {counted(price.timed_reports, 'report')}," * bool(
+            price.timed_reports
+        )
+        text += (
+            f" Costs assume {price.minutes_per_report:g} minutes a report{timed} at "
+            f"{before}{price.hourly_rate:,g}{after} an hour."
+        )
+    return text
 
 
 def _software(curve: Results | None, setup: Setup) -> str:

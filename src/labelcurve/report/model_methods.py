@@ -67,7 +67,7 @@ def _repeats(results: Results) -> str:
         times = f"{fewest} to {most}" if fewest < most else most
         groups.setdefault("once" if most == 1 else f"{times} times", []).append(model)
     said = "; ".join(
-        f"{listed(names)} {'was' if len(names) == 1 else 'were'} trained {times}"
+        f"the {listed(names)} {'model was' if len(names) == 1 else 'models were'} trained {times}"
         for times, names in groups.items()
     )
     if list(groups) == ["once"]:
@@ -107,6 +107,11 @@ def _labeler(name: str, setup: Setup) -> str:
 def final_model(results: ModelResults, setup: Setup) -> str:
     if not setup.deployed:
         return ""
+    if not (
+        results.audit["added_reports"]
+        or any(s["training"] for s in results.audit["sources"].values())
+    ):
+        return f"The {setup.deployed} model had no labels to learn from, and was not calibrated."
     goal = "for the highest F1"
     if setup.goal.recall or setup.goal.precision:
         wanted = {"recall": setup.goal.recall, "precision": setup.goal.precision}

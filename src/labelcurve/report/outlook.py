@@ -7,6 +7,7 @@ import pandas as pd
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.forecast.in_words import amount, size_text, target_status
 from labelcurve.forecast.results import Backtest, LabelOutlook, SizeRange, StudyForecast, Target
+from labelcurve.forecast.step import NextStep
 from labelcurve.report.formatting import (
     SIGNED,
     UNDEFINED,
@@ -15,7 +16,7 @@ from labelcurve.report.formatting import (
     number,
     with_interval,
 )
-from labelcurve.report.results import Results
+from labelcurve.report.results import ModelResults
 from labelcurve.report.table import TextTable
 from labelcurve.report.verification import lowest
 from labelcurve.scoring.estimate import AVERAGES
@@ -23,8 +24,32 @@ from labelcurve.scoring.estimate import AVERAGES
 WIDEST_USEFUL_BACKTEST = 0.2  # a fifth of the scale; almost any score lies within a wider one
 
 
-def findings_table(results: Results, test_set: str, model: str) -> TextTable:
-    forecast = results.forecast
+def _forecast_of(results: ModelResults) -> StudyForecast:
+    assert results.forecast  # every curve comes from one
+    return results.forecast
+
+
+def goal_table(advice: NextStep) -> TextTable:
+    rows = []
+    for curve in advice.gains if advice.goal else ():
+        goal, cells = curve.goal, [UNDEFINED] * 3
+        if goal and goal.status == "within reach":
+            ends = " to ".join(size_text(end) for end in (goal.low, goal.high))
+            money = UNDEFINED if goal.money is None else amount(goal.money, advice.price.currency)
+            cells = [f"{count(goal.reports)} ({ends})", count(goal.more_reports), money]
+        if goal or curve.label not in AVERAGES:
+            rows.append([label_title(curve.label), goal.status if goal else "cannot tell", *cells])
+    return TextTable(
+        f"Training labels needed for {advice.goal}",
+        "These counts give an even chance. Ranges are 90% intervals.",
+        ["Finding", "Goal", "Labels in all", "Still to label", "Cost"],
+        rows,
+        2,
+    )
+
+
+def findings_table(results: ModelResults, test_set: str, model: str) -> TextTable:
+    forecast = _forecast_of(results)
     curves = forecast.curves_of(test_set, model)
     header = ["Finding", "Verdict", "Positives so far", "Score today", "Gain from doubling"]
     header += ["Levels off at (reports)"]
@@ -99,7 +124,7 @@ def backtest_verdict(backtest: Backtest) -> str:
     return f"That is {number(backtest.error)} off{endings[_check(backtest)]}"
 
 
-def statements(curve: LabelOutlook, results: Results) -> list[tuple[str, str]]:
+def statements(curve: LabelOutlook, results: ModelResults) -> list[tuple[str, str]]:
     """Headed sentences that say what one curve's forecast means."""
     said = _promises(curve, results) if curve.reliable else {"Cannot tell": curve.reason}
     if backtest := curve.backtest:
@@ -118,8 +143,8 @@ def statements(curve: LabelOutlook, results: Results) -> list[tuple[str, str]]:
     return list(said.items())
 
 
-def _promises(curve: LabelOutlook, results: Results) -> dict[str, str]:
-    said, forecast = {}, results.forecast
+def _promises(curve: LabelOutlook, results: ModelResults) -> dict[str, str]:
+    said, forecast = {}, _forecast_of(results)
     if doubling := curve.doubling:
         more = f"{count(curve.n_today or curve.n_labelled)} more reports"
         more += " labelled by the program" * results.machine_curve
@@ -134,8 +159,8 @@ def _promises(curve: LabelOutlook, results: Results) -> dict[str, str]:
     return said
 
 
-def _target_sentence(target: Target, curve: LabelOutlook, results: Results) -> str:
-    sentence = f"{_status(target, curve, results.forecast).capitalize()}."
+def _target_sentence(target: Target, curve: LabelOutlook, results: ModelResults) -> str:
+    sentence = f"{_status(target, curve, _forecast_of(results)).capitalize()}."
     if target.status == "within reach":
         sentence = f"It takes {_in_words(target, curve)} in all"
         if target.money is not None:

@@ -31,7 +31,6 @@ def render_page(results: ModelResults, setup: Setup) -> str:
     style, *scripts = ((ASSETS / name).read_text("utf-8") for name in ("page.css", *SCRIPTS))
     script = "\n".join(scripts)
     curve = results if isinstance(results, Results) else None
-    advised = curve.forecast if curve else results.advice
     findings = setup.findings.covering(results.labels)
     return (
         _environment()
@@ -39,9 +38,9 @@ def render_page(results: ModelResults, setup: Setup) -> str:
         .render(
             results=results,
             curve=curve,
-            forecast=curve and curve.forecast,
+            forecast=results.forecast,
             advice=results.advice,
-            model=advised.model if advised else setup.deployed,
+            model=results.forecast.model if results.forecast else setup.deployed,
             labels=[*AVERAGES, *results.labels],
             headline=summary.headline(results),
             accuracy=summary.accuracy(results),

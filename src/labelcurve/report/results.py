@@ -68,11 +68,12 @@ class ModelResults:
     agreement: pd.DataFrame | None  # an older dvc.yaml has no stage for it
     verified: Sequence[Verified]
     advice: NextStep | None  # nor for this
+    forecast: StudyForecast | None  # nor, in a study without sources, for this
 
     @staticmethod
     def read(study: Path) -> "ModelResults":
         metrics = study / layout.METRICS
-        agreement = metrics / "agreement.csv"
+        agreement, forecast = metrics / "agreement.csv", study / layout.FORECAST
         return ModelResults(
             audit=read_json(metrics / "audit.json"),
             rounds=read_results_table(metrics / "rounds.csv"),
@@ -80,6 +81,7 @@ class ModelResults:
             agreement=read_results_table(agreement, "label") if agreement.exists() else None,
             verified=read_verification(metrics / "verification.csv"),
             advice=NextStep.load(study / NEXT_STEP) if (study / NEXT_STEP).exists() else None,
+            forecast=StudyForecast.load(forecast) if forecast.exists() else None,
         )
 
     @property
@@ -101,13 +103,13 @@ class ModelResults:
 
     @property
     def main_test_set(self) -> str:
-        return next(iter(self.test_sets), "")
+        return next((name for name in self.scored_on if name in self.test_sets), "")
 
     @property
     def scored_on(self) -> list[str]:
-        """The names of the reports that a learning curve can be scored on; the advice's first."""
-        verified = self.advice is not None and self.advice.evidence == "verification"
-        return ["verification reads"] * verified + self.test_sets
+        """The test sets, and any verification reads that give a curve. The advice's is first."""
+        advised = [self.forecast.test_set] if self.forecast and self.forecast.curves else []
+        return list(dict.fromkeys([*advised, *self.test_sets]))
 
     @property
     def test_only(self) -> int:
@@ -144,12 +146,13 @@ class Results(ModelResults):
         scores = read_results_table(path := metrics / "scores.csv")
         if missing := [model for model in models if model not in set(scores["model"])]:
             raise UserError(f"{path} has no scores of {missing[0]}. Run `labelcurve run`.")
+        known = vars(ModelResults.read(study))
+        known["forecast"] = StudyForecast.load(study / layout.FORECAST)  # here it must exist
         names = ("differences", "baselines", "hedging")
         return cls(
-            **vars(ModelResults.read(study)),
+            **known,
             models=models,
             rules=read_rules(study),
-            forecast=StudyForecast.load(metrics / "forecast.json"),
             scores=scores.sort_values("n_labelled", kind="stable"),
             pr=read_results_table(study / PR_POINTS),
             picking=read_results_table(picking) if simulated and picking.exists() else None,
@@ -160,10 +163,6 @@ class Results(ModelResults):
     def test_sets(self) -> list[str]:
         tested = set(self.scores["test_set"])
         return [name for name in self.audit["sources"] if name in tested]
-
-    @property
-    def main_test_set(self) -> str:
-        return self.forecast.test_set
 
     @property
     def sizes(self) -> dict[str, int]:

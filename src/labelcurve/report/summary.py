@@ -7,16 +7,21 @@ import pandas as pd
 
 from labelcurve.corpus.audit import FEW_POSITIVES
 from labelcurve.corpus.counts import counted, listed
-from labelcurve.report.formatting import count, label_title
+from labelcurve.forecast.step import NextStep
+from labelcurve.report.formatting import count, label_title, with_interval
 from labelcurve.report.outside_labelers import start_caveats
-from labelcurve.report.overview import next_step, unknowns
 from labelcurve.report.readers import limits
 from labelcurve.report.results import ModelResults, Results, rows_of, where
 from labelcurve.report.rule_fit import rule_warnings
 from labelcurve.report.study_setup import Setup
 from labelcurve.report.verification import Verified
+from labelcurve.scoring.estimate import AVERAGES
 
 MOST_NAMED = 3
+NO_ADVICE = (
+    "There is no advice, because dvc.yaml has no `forecast` stage. Delete dvc.yaml, and "
+    "`labelcurve run` writes a new one."
+)
 ALWAYS_TRUE = (
     "These figures take the labels as right, and hold for reports like those tested. Another "
     "hospital or year may give lower ones."
@@ -41,9 +46,7 @@ def _percent(share: float) -> str:
 def headline(results: ModelResults) -> str:
     if results.advice:
         return results.advice.headline
-    if isinstance(results, Results):
-        return results.forecast.recommendation
-    return next_step(results)
+    return results.forecast.recommendation if results.forecast else NO_ADVICE
 
 
 def accuracy(results: ModelResults) -> list[str]:
@@ -54,7 +57,7 @@ def accuracy(results: ModelResults) -> list[str]:
     final = where(results.final, test_set=results.main_test_set)
     micro = where(final, label="micro").dropna(subset="recall")
     if not len(micro):
-        return ["The model's accuracy has not been measured yet."]
+        return _ranking(results.advice) or ["The model's accuracy has not been measured yet."]
     row = micro.iloc[0]
     tested = counted(results.audit["sources"][row.test_set]["test"], "report")
     where_tested = (
@@ -67,6 +70,20 @@ def accuracy(results: ModelResults) -> list[str]:
         rates = _rates(*_tested(weak), counted(int(weak.tp + weak.fn), "case"))
         said.append(f"It is weakest on {label_title(weak.label)}: it {rates}.")
     return said
+
+
+def _ranking(advice: NextStep | None) -> list[str]:
+    """Reads that verified an earlier model still score this one, though not at its thresholds."""
+    latest = {c.label: c.measured[-1] for c in (advice.gains if advice else ()) if c.measured}
+    if not advice or "micro" not in latest:
+        return []
+    shown = {name: with_interval(at.score, at.low, at.high, ".2f") for name, at in latest.items()}
+    said = [f"The {advice.model} model scores {shown['micro']} in AUC-PR, where 1 is perfect."]
+    own = {name: at.score for name, at in latest.items() if name not in AVERAGES}
+    if len(set(own.values())) > 1:
+        label = min(own, key=own.__getitem__)
+        said.append(f"It scores lowest on {label_title(label)}, at {shown[label]}.")
+    return [*said, "Its flags have not been verified since it was last trained."]
 
 
 def _tested(row: pd.Series) -> tuple[Rate, Rate]:
@@ -115,11 +132,8 @@ def caveats(results: ModelResults, setup: Setup) -> list[str]:
 
 def _caveats(results: ModelResults, setup: Setup) -> Iterator[str]:
     """Faults in the evidence come before limits of the model, and those before alternatives."""
-    curve = results if isinstance(results, Results) else None
-    if results.advice:
-        yield from results.advice.caveats
-    else:
-        yield from curve.forecast.caveats if curve else unknowns(results)
+    if advised := results.advice or results.forecast:
+        yield from advised.caveats
     yield from filter(None, [limits(results).get("labels")])
     if results.test_sets:
         source = results.audit["sources"][results.main_test_set]
@@ -136,9 +150,9 @@ def _caveats(results: ModelResults, setup: Setup) -> Iterator[str]:
                 "measure accuracy well."
             )
     yield from start_caveats(setup.started)
-    if curve:
-        yield from _unbeaten(curve)
-        yield from rule_warnings(curve.rules)
+    if isinstance(results, Results):
+        yield from _unbeaten(results)
+        yield from rule_warnings(results.rules)
 
 
 def _unbeaten(results: Results) -> Iterator[str]:

@@ -67,7 +67,10 @@ function outcome(curve, more) {
   };
 }
 
-const change = (from, to, between = "to") => `${from.toFixed(1)} ${between} ${to.toFixed(1)}`;
+function change(from, to) {
+  const [before, after] = [from.toFixed(1), to.toFixed(1)];
+  return before === after ? `stay at ${before}` : `fall from ${before} to ${after}`;
+}
 
 function outcomeInWords(row) {
   const name = html("b", {}, `${row.finding[0].toUpperCase()}${row.finding.slice(1)}: `);
@@ -76,8 +79,8 @@ function outcomeInWords(row) {
   const errors =
     row.missed_today === null
       ? ""
-      : ` In each 1,000 reports, missed cases should go from ${change(row.missed_today, row.missed_after)}, ` +
-        `and wrong flags from ${change(row.wrongly_flagged_today, row.wrongly_flagged_after)}.`;
+      : ` In each 1,000 reports, missed cases should ${change(row.missed_today, row.missed_after)}, ` +
+        `and wrong flags ${change(row.wrongly_flagged_today, row.wrongly_flagged_after)}.`;
   return html(
     "p",
     {},
@@ -145,7 +148,9 @@ function drawGains(rows, featured, bought) {
     high: row.high,
     text: row.gain === null ? "cannot tell" : withInterval(row.gain, row.low, row.high, signed),
     remark:
-      row.missed_today === null ? "" : `missed: ${change(row.missed_today, row.missed_after, "→")}`,
+      row.missed_today === null
+        ? ""
+        : `missed: ${row.missed_today.toFixed(1)} → ${row.missed_after.toFixed(1)}`,
   }));
   showFigure("budget-chart", {
     title: `Expected gain in score from ${bought}: the ${advice.model} model`,

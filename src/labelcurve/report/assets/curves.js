@@ -14,9 +14,9 @@ function drawCurves(choice) {
   );
 
   const scores = scored(data.scores, { test_set, label });
-  // Round 0 is the curve's own last point, where there is a curve.
+  // Round 0 is the curve's own last point. A curve of picked reports is drawn from its rounds.
   const rounds = scored(data.rounds, { test_set, label }).filter(
-    (row) => row.round || !scores.length,
+    (row) => !scores.length || (row.round && data.sizes.length),
   );
   const own = where(scores, choice);
   if (!own.length && !rounds.length) return show("curve-chart", note(NO_SCORE));
@@ -53,9 +53,7 @@ function drawCurves(choice) {
     title: `Learning curve. ${describe(choice)}`,
     remark:
       "Measured scores have 95% intervals." +
-      (ahead.length
-        ? ` The forecast has a 90% interval${data.sizes.length ? "" : " for its gain over today's score"}.`
-        : ""),
+      (ahead.length ? " The forecast has a 90% interval." : ""),
     draw,
     rows: columnsOf(points, "kind", "model", "n_labelled", "auc_pr", "low", "high"),
   });
