@@ -22,8 +22,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from labelcurve import layout
 
-RARE, ONE_IN = {"pneumomediastinum": "air or gas in the mediastinum"}, 2000
-RARE_WORDINGS = ["Pneumomediastinum is present", "There is mediastinal gas", "Mediastinal air"]
+RARE, ONE_IN = {"pneumatosis": "pneumatosis, or gas in the bowel wall"}, 2000
+RARE_WORDINGS = ["Pneumatosis is present", "There is gas in the bowel wall", "Intramural gas"]
 PLAIN_WORDS = str.split(
     "again still now today also here overall grossly otherwise broadly largely currently "
     "bilaterally centrally peripherally anteriorly posteriorly medially laterally superiorly"

@@ -29,7 +29,7 @@ COLUMNS = ["id", "patient", "text"]
 @pytest.fixture(autouse=True)
 def few_candidates(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(choosing, "CANDIDATES", 200)
+    monkeypatch.setattr(choosing, "FEWEST_CANDIDATES", 200)
     monkeypatch.setattr(choosing, "BACKGROUND_WORDS", 0)
     monkeypatch.setattr(choosing, "FEWEST_IN_BACKGROUND", 100)
 
@@ -125,4 +125,7 @@ def test_a_rare_finding_is_found_and_later_batches_describe_no_new_sentence(monk
     answers = [row | {"crooked": int(row["report_id"] in rare)} for row in rows]
     add_labels(Study.open(), write_csv("back.csv", answers))
     hand_out(10, "second.xlsx")
+    assert len(sentences) == 1
+    Path(".labelcurve/described.npz").write_bytes(b"cut off")
+    hand_out(10, "third.xlsx")
     assert len(sentences) == 2 and sentences[0] == sentences[1]

@@ -66,3 +66,13 @@ def test_a_batch_is_full_and_the_same_however_the_pool_streams(count, size, shar
     assert len({report.key for report in batch}) == len(batch) == min(count, len(POOL))
     drawn = {report for report in batch if report.chosen == "random"}
     assert drawn == set(shuffled(POOL[::-1], "salt")[: round(count * share)])
+
+
+def test_a_label_without_positives_gets_the_report_that_the_model_is_sure_of():
+    texts = [*(f"Hazy patch number{n}" for n in range(9)), "Broken bone"]
+
+    def chances(text):
+        return [0.5, 0.5, 0.01] if "Hazy" in text else [0, 0, 0.999]
+
+    assert "Broken bone" in picked_texts(texts, chances, labelled(a=9, b=9, fracture=0), 2)
+    assert "Broken bone" not in picked_texts(texts, chances, labelled(a=9, b=9, fracture=3), 2)

@@ -21,7 +21,9 @@ from labelcurve.models.terms.vocabulary import NEGATED
 FEWEST_A_LABEL = 20
 DENIED_SHARE = 0.5  # of a word's weight
 SHORTEST_PART = 5  # letters. A shorter stem must start the word
+ENDING = 3  # letters that a word's other forms may lack
 PENALTY = 3.0
+STEPS = 30_000
 SUREST = 0.01
 
 Weights = NDArray[np.float32]  # a row a word of the pool and a column a label
@@ -34,7 +36,9 @@ def by_wording(pool: PoolIndex, wordings: Sequence[str]) -> Weights:
     shares = np.where(bare == words, 1, DENIED_SHARE)
     weights = np.zeros((len(words), len(wordings)), dtype=np.float32)
     for own, wording in zip(weights.T, wordings, strict=True):
-        for stem in {word[:STEM] for word in WORD.findall(wording.casefold())}:
+        named = WORD.findall(wording.casefold())
+        # A long word's start can be common, as that of pneumomediastinum is.
+        for stem in {word[:end] for word in named for end in (STEM, max(STEM, len(word) - ENDING))}:
             place = np.char.find(bare, stem)
             holds = place >= 0 if len(stem) >= SHORTEST_PART else place == 0
             rarity = np.log1p(len(pool) / (1 + counts[holds].sum()))
@@ -61,7 +65,10 @@ def ranked_sample(pool: PoolIndex, rows: Rows, weights: Weights, count: int, sal
 
     def by_label() -> Iterator[Rows]:
         for own in weights.T:
-            ranked = rows[np.argsort(-(pool.words @ own)[rows], kind="stable")]
+            scores = (pool.words @ own)[rows]
+            # Short integers sort several times faster.
+            steps = (scores * (-STEPS / np.abs(scores).max(initial=1e-9))).astype(np.int16)
+            ranked = rows[np.argsort(steps, kind="stable")]
             priority = np.arange(1, len(rows) + 1) * random.random(len(rows))
             yield ranked[priority.argpartition(each)[:each]] if each < len(rows) else ranked
 

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
-from labelcurve.corpus.corpus import Corpus, Report, Rows
+from labelcurve.corpus.corpus import Corpus, Flags, Report, Rows
 from labelcurve.corpus.names import label_name
 from labelcurve.corpus.split import patient_positions
-from labelcurve.models.classifier import Predict
+from labelcurve.models.classifier import Predict, Probabilities
 
 RANDOM_SHARE = 0.1
 SHORTLIST = 4000  # reports kept, beyond those asked for, while the pool streams by
 SHORTLIST_A_LABEL = 200
+FEWEST_POSITIVES = 3  # until a label has these, a batch holds its most probable reports
 STEM = 6  # letters of each word of a label's name that a report must hold
 
 Batches = Iterable[Sequence[Report]]
@@ -48,16 +49,19 @@ def pick(
     """Up to `count` of the reports, a share at random and the rest picked, in a shuffled order."""
     drawn: list[Report] = []
     shortlist: list[Report] = []
-    worth = np.zeros((0, len(labelled.label_names)), dtype=np.float32)
+    worth = chance = np.zeros((0, len(labelled.label_names)), dtype=np.float32)
+    wanted = np.maximum(FEWEST_POSITIVES - labelled.labels.sum(axis=0), 0)
     for batch in filter(None, batches):
         drawn = _lowest(drawn, batch, round(count * random_share), salt)
         shortlist += batch
-        worth = np.vstack([worth, _worth([report.text for report in batch], predict, labelled)])
-        rows = _best_rows(worth, count)
-        shortlist, worth = [shortlist[row] for row in rows], worth[rows]
+        own = predict(texts := [report.text for report in batch])
+        worth, chance = np.vstack([worth, _worth(texts, own, labelled)]), np.vstack([chance, own])
+        rows = np.union1d(_best_rows(worth, count), np.flatnonzero(_likeliest(chance).any(axis=1)))
+        shortlist, worth, chance = [shortlist[row] for row in rows], worth[rows], chance[rows]
     taken = set(drawn)
     free = [row for row, report in enumerate(shortlist) if report not in taken]
-    rows = _varied([shortlist[row].text for row in free], worth[free], count - len(drawn))
+    texts = [shortlist[row].text for row in free]
+    rows = _varied(texts, worth[free], count - len(drawn), _likeliest(chance)[free], wanted)
     picked = [replace(shortlist[free[row]], chosen="picked") for row in rows]
     return shuffled(drawn + picked, f"{salt} order")  # another salt, or the drawn would come first
 
@@ -72,13 +76,12 @@ def pick_unread(
     return pick([list(filter(None, unread.values()))], predict, labelled, count, salt)
 
 
-def _worth(texts: Sequence[str], predict: Predict, labelled: Corpus) -> Worth:
+def _worth(texts: Sequence[str], chance: Probabilities, labelled: Corpus) -> Worth:
     """The model's uncertainty, and a bonus for naming a label, which fades as it gains positives.
 
     A model is sure of a label that it has never seen present, and the name finds the first
     cases. Negated mentions count too: they are the negatives that a model most needs.
     """
-    chance = predict(texts)
     folded = [text.casefold() for text in texts]
     named = np.ones(chance.shape, dtype=bool)
     for column, name in enumerate(labelled.label_names):
@@ -88,6 +91,14 @@ def _worth(texts: Sequence[str], predict: Predict, labelled: Corpus) -> Worth:
     return (2 * np.sqrt(chance * (1 - chance)) + bonus).astype(np.float32)
 
 
+def _likeliest(chance: Probabilities) -> Flags:
+    """Each label's few most probable reports, unless the model tells none of them apart."""
+    likely = np.zeros(chance.shape, dtype=bool)
+    rows = np.argsort(-chance, axis=0, kind="stable")[: 2 * FEWEST_POSITIVES]
+    np.put_along_axis(likely, rows, True, axis=0)
+    return likely & (chance > 2 * chance.min(axis=0, initial=1))
+
+
 def _best_rows(worth: Worth, count: int) -> Rows:
     """The best overall, and each label's own best, so that no label crowds out another."""
     overall = np.argsort(-worth.sum(axis=1), kind="stable")[: count + SHORTLIST]
@@ -95,8 +106,12 @@ def _best_rows(worth: Worth, count: int) -> Rows:
     return np.union1d(overall, each)
 
 
-def _varied(texts: Sequence[str], worth: Worth, count: int) -> Rows:
-    """Take the best report, mark down those like it and the labels that it serves, and repeat."""
+def _varied(texts: Sequence[str], worth: Worth, count: int, likely: Flags, wanted: Rows) -> Rows:
+    """Take the best report, mark down those like it and the labels that it serves, and repeat.
+
+    Each label first gets the likely reports that are `wanted`. By uncertainty alone, one rare
+    finding would always lose to a report with several common ones.
+    """
     count = min(count, len(texts))
     if not count:
         return np.arange(0)
@@ -111,6 +126,9 @@ def _varied(texts: Sequence[str], worth: Worth, count: int) -> Rows:
     for _ in range(count):
         gain = worth @ (1 / (1 + 2 * served / count)) * np.sqrt(np.maximum(1 - likeness, 1e-3))
         gain[rows] = -1
+        lacking = np.minimum(wanted, likely.sum(axis=0)) - likely[rows].sum(axis=0)
+        if lacking.max() > 0 and 2 * len(rows) < count:
+            gain[~likely[:, lacking.argmax()]] = -1
         rows.append(best := int(gain.argmax()))
         served += worth[best]
         likeness = np.maximum(likeness, (by_report[best] @ by_word).toarray().ravel())

@@ -21,7 +21,15 @@ from labelcurve.labelers.rules.engine import RuleEngine, load_engine
 from labelcurve.labelers.rules.ruleset import read_rule_set, rule_files, rule_set_in
 from labelcurve.labelers.starts import is_answer_file, start_names
 from labelcurve.models.classifier import Context, ModelSettings, Needs, Probabilities, TrainingData
-from labelcurve.models.terms.described import FLOOR, described_terms, remembered_scorer, roc_areas
+from labelcurve.models.terms.described import (
+    FLOOR,
+    Scored,
+    described_terms,
+    kept_in,
+    remembered_scorer,
+    roc_areas,
+    scored_texts,
+)
 from labelcurve.models.terms.files import reading_model, write_model
 from labelcurve.models.terms.lessons import Teacher, kept_evidence
 from labelcurve.models.terms.logistic import Floats, fit_weights
@@ -32,6 +40,7 @@ from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary
 
 RULES = "rules.yaml"
 EMBEDDINGS = layout.LOCAL / "embeddings.sqlite"
+KEPT_SCORES = layout.LOCAL / "described.npz"
 WEAK_C = 0.1  # a firm penalty spreads the weight from the rules' phrases to the words beside them
 ERRORS_TO_JUDGE = 5
 LEAST_CORRELATION = 0.3
@@ -51,12 +60,12 @@ class Settings(ModelSettings, TermSettings):
     ask: Literal["sentences", "reports"] = "sentences"
     max_unlabelled_words: int = Field(300_000, ge=0)  # words, because a fit's time follows them
     encoder: str = Field(default_factory=default_encoder, min_length=1)  # for descriptions only
-    _describes_labelled: bool = PrivateAttr(True)
+    _picking: bool = PrivateAttr(False)
 
-    def describing_unlabelled_only(self) -> Self:
-        """A copy under which newly labelled reports bring the encoder no new sentence."""
+    def for_picking(self) -> Self:
+        """A copy that scores the descriptions on the unlabelled reports alone, and keeps that."""
         copy = self.model_copy()
-        copy._describes_labelled = False
+        copy._picking = True
         return copy
 
     def files(self) -> list[Path]:
@@ -122,9 +131,8 @@ class Model:
             (sentence.terms for report in reports for sentence in report),
             (patient for patient, report in zip(patients, reports, strict=True) for _ in report),
         )
-        described = self._described(
-            labelled.texts * self.settings._describes_labelled + unlabelled.texts
-        )
+        scored = self._scored(([] if self.settings._picking else labelled.texts) + unlabelled.texts)
+        described = described_terms(scored, self.vocabulary, self.settings)
         bags = Bags.of(reports[: len(labelled)], self.vocabulary, len(self.label_names))
         covered = np.isin(self.label_names, self.labeler.label_names)
         by_rules = bags.by_report()[1]
@@ -157,14 +165,17 @@ class Model:
         if (shares := ~guided + rough / 2).any():
             self._mix_in_linear(shares, reports[: len(labelled)], labelled)
 
-    def _described(self, texts: Sequence[str]) -> Floats:
+    def _scored(self, texts: Sequence[str]) -> Scored:
         if not (findings := self.settings.described()):
-            return np.zeros((len(self.vocabulary.terms), len(self.label_names)))
-        encoder = self.settings.open_encoder()
-        scorer = remembered_scorer(findings, encoder, self.labeler.rules)
-        return described_terms(
-            scorer, findings, texts, self.label_names, self.vocabulary, self.settings
-        )
+            return Scored([], np.zeros((0, len(self.label_names))))
+        encoder, rules, names = self.settings.open_encoder(), self.labeler.rules, self.label_names
+
+        def score() -> Scored:
+            return scored_texts(remembered_scorer(findings, encoder, rules), findings, texts, names)
+
+        inputs = (dict(findings), encoder and encoder.identity, rules, names, texts)
+        kept = self.settings.root / KEPT_SCORES
+        return kept_in(kept, inputs, score) if self.settings._picking else score()
 
     def _mix_in_linear(
         self, shares: Floats, reports: list[list[Sentence]], labelled: Corpus

@@ -1,6 +1,6 @@
 """Choose a batch from a study's pool, for `next` and for the labelling page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from labelcurve.annotation.ledger import Ledger
 from labelcurve.annotation.picking import RANDOM_SHARE, pick
 from labelcurve.annotation.pool_index import PoolIndex
 from labelcurve.corpus.corpus import Corpus, Report, Rows
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.identity import patient_matcher
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.experiments.cross_fitting import fit_on_all
@@ -26,7 +27,8 @@ from labelcurve.study.preparation import Current, pool_of, usable_with
 from labelcurve.study.study import Study
 
 INDEX = layout.LOCAL / "pool"
-CANDIDATES, CANDIDATES_A_PICK = 2000, 10  # the model scores the larger number
+SMALL_POOL = 2000  # reports. The model learns from all of such a pool, and scores all of it
+FEWEST_CANDIDATES, CANDIDATES_A_PICK = 1000, 10
 BACKGROUND_WORDS, FEWEST_IN_BACKGROUND = 25_000, 300  # distinct words of each report, and reports
 
 
@@ -64,28 +66,22 @@ class Picker:
 
     def __init__(self, study: Study, current: Current, own: PoolIndex | None) -> None:
         recipe, dataset = study.recipe(), current.dataset
-        self._wordings = _wordings(current, recipe.settings)
+        findings = current.labels.findings
         background: list[Report] = []
         if own and recipe.settings.needs.unlabelled:
             matched, usable = patient_matcher(dataset.corpus.patients), usable_with(dataset.corpus)
-            background = list(filter(usable, map(matched, own.reports(self._background(own)))))
+            background = list(filter(usable, map(matched, own.reports(_background(own, findings)))))
         dataset = Dataset(dataset.corpus, dataset.split, Corpus.unlabelled(background))
         added = current.labels.of_batches("train")
         self.labelled, unlabelled = dataset.outside_every_test(added)
-        if own and len(own) > CANDIDATES and isinstance(recipe.settings, guided.Settings):
+        if own and len(own) > SMALL_POOL and isinstance(recipe.settings, guided.Settings):
             # The same sentences in every round, so only the first round loads the encoder.
             unlabelled = dataset.outside_every_test(added.take(np.arange(0)))[1]
-            recipe = replace(recipe, settings=recipe.settings.describing_unlabelled_only())
-        self.predict: Predict = fit_on_all(recipe, self.labelled, unlabelled).predict
-
-    def _background(self, pool: PoolIndex) -> Rows:
-        """The unlabelled reports that it learns from: half at random, half close to a finding."""
-        if len(pool) <= CANDIDATES:
-            return np.arange(len(pool))
-        rows = np.unique(pool.texts, return_index=True)[1]  # in the order of their hashes
-        half = max(FEWEST_IN_BACKGROUND, BACKGROUND_WORDS * len(pool) // (pool.words.nnz + 1)) // 2
-        close = ranked_sample(pool, rows, by_wording(pool, self._wordings), half, "background")
-        return np.union1d(rows[:half], close)
+            recipe = replace(recipe, settings=recipe.settings.for_picking())
+        model = fit_on_all(recipe, self.labelled, unlabelled)
+        rules = model.labeler.rules.labels if isinstance(model, guided.Model) else {}
+        self._wordings = _wordings(findings, {name: rules[name].phrases for name in rules})
+        self.predict: Predict = model.predict
 
     def pick(
         self, eligible: Eligible, count: int, salt: str, random_share: float = RANDOM_SHARE
@@ -97,7 +93,8 @@ class Picker:
                 known.update(zip(new, self.predict(new), strict=True))
             return np.array([known[text] for text in texts])
 
-        if len(rows) > (most := max(CANDIDATES, CANDIDATES_A_PICK * count)):
+        most = max(FEWEST_CANDIDATES, CANDIDATES_A_PICK * count)
+        if len(rows) > max(most, SMALL_POOL):
             # `pick` draws by the same order, so its random share is that of the whole pool.
             order = eligible.shuffled(salt)
             close = ranked_sample(pool, order, by_wording(pool, self._wordings), most // 4, salt)
@@ -110,12 +107,20 @@ class Picker:
         return eligible.with_chances(chosen)
 
 
-def _wordings(current: Current, settings: object) -> list[str]:
-    """For each label, all that the study says about its words."""
-    rules = settings.engine().rules.labels if isinstance(settings, guided.Settings) else {}
+def _background(pool: PoolIndex, findings: Findings) -> Rows:
+    """The unlabelled reports that the model learns from: half at random, half near a finding."""
+    if len(pool) <= SMALL_POOL:
+        return np.arange(len(pool))
+    rows = np.unique(pool.texts, return_index=True)[1]  # in the order of their hashes
+    half = max(FEWEST_IN_BACKGROUND, BACKGROUND_WORDS * len(pool) // (pool.words.nnz + 1)) // 2
+    weights = by_wording(pool, _wordings(findings, {}))
+    return np.union1d(rows[:half], ranked_sample(pool, rows, weights, half, "background"))
+
+
+def _wordings(findings: Findings, ruled: Mapping[str, Sequence[str]]) -> list[str]:
+    """For each label, its name, its description and its phrases."""
     return [
-        " ".join([column, each.description, *each.phrases, *(ruled.phrases if ruled else ())])
-        for name, each in current.labels.findings.items()
+        " ".join([column, each.description, *each.phrases, *ruled.get(column, ())])
+        for name, each in findings.items()
         for column in each.columns(name)
-        for ruled in [rules.get(column)]
     ]

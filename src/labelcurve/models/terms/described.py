@@ -1,7 +1,14 @@
 """Findings' descriptions distilled into term weights, so that a saved model needs no encoder."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -13,6 +20,7 @@ from labelcurve.labelers.descriptions.statements import Statement
 from labelcurve.labelers.rules.schema import RuleSet
 from labelcurve.models.terms.logistic import Floats
 from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary, report_terms
+from labelcurve.storage import write_arrays
 
 MOST_SENTENCES = 10_000  # the encoder's time follows them
 FLOOR = -5.0  # log odds below this all mean that the sentence is about something else
@@ -45,35 +53,49 @@ def roc_areas(scores: Floats, labelled: Corpus) -> Floats:
     return areas
 
 
-def described_terms(
-    scorer: Scorer,
-    findings: Findings,
-    texts: Sequence[str],
-    label_names: Sequence[str],
-    vocabulary: Vocabulary,
-    settings: TermSettings,
-) -> Floats:
-    """By term and label. A sentence's terms add up to its log odds above FLOOR."""
-    from sklearn.linear_model import Ridge  # slow to import, and a loaded model does without
+class Scored(NamedTuple):
+    sentences: Sequence[str]
+    odds: Floats  # the descriptions' log odds, by sentence and label
 
-    weights = np.zeros((len(vocabulary.terms), len(label_names)))
+
+def scored_texts(
+    scorer: Scorer, findings: Findings, texts: Sequence[str], label_names: Sequence[str]
+) -> Scored:
     distinct: dict[Statement, None] = {}
     for text in texts:
         if len(distinct) < MOST_SENTENCES:
             distinct |= dict.fromkeys(_statements(scorer, text))
-    statements = list(distinct)
-    if not statements or not vocabulary.terms:
-        return weights
-    above = np.maximum(scorer.log_odds(statements) - FLOOR, 0)
-    targets = np.zeros((len(statements), len(label_names)))
+    by_choice = scorer.log_odds(list(distinct))
+    odds = np.full((len(distinct), len(label_names)), FLOOR)
     for name, finding in findings.items():
-        own = above[:, scorer.places[name]]
+        own = by_choice[:, scorer.places[name]]
         holds = np.array([finding.cells(each) for each in finding.choices] or [[True]])
         for column, choices in zip(finding.columns(name), holds.T, strict=True):
             if column in label_names:
-                targets[:, label_names.index(column)] = own[:, choices].max(axis=1)
-    features = vocabulary.matrix(report_terms((s.sentence for s in statements), settings))
-    if (matched := targets.any(axis=0)).any():
+                odds[:, label_names.index(column)] = own[:, choices].max(axis=1)
+    return Scored([each.sentence for each in distinct], odds)
+
+
+def kept_in(path: Path, inputs: object, score: Callable[[], Scored]) -> Scored:
+    """What `score` gave last time, if its `inputs` were the same. The file holds report text."""
+    key = hashlib.sha256(ascii((inputs, version("labelcurve"))).encode()).hexdigest()
+    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as stored:
+        if stored["key"] == key:
+            return Scored(json.loads(bytes(stored["sentences"])), stored["odds"])
+    scored = score()
+    sentences = np.frombuffer(json.dumps(scored.sentences).encode(), np.uint8)
+    write_arrays(path, scored._asdict() | {"key": key, "sentences": sentences})
+    return scored
+
+
+def described_terms(scored: Scored, vocabulary: Vocabulary, settings: TermSettings) -> Floats:
+    """By term and label. A sentence's terms add up to its log odds above FLOOR."""
+    from sklearn.linear_model import Ridge  # slow to import, and a loaded model does without
+
+    targets = np.maximum(scored.odds - FLOOR, 0)
+    weights = np.zeros((len(vocabulary.terms), targets.shape[1]))
+    if vocabulary.terms and (matched := targets.any(axis=0)).any():
+        features = vocabulary.matrix(report_terms(scored.sentences, settings))
         ridge = Ridge(PENALTY, fit_intercept=False, solver="sparse_cg", tol=1e-3)
         found = ridge.fit(features, targets[:, matched]).coef_
         weights[:, matched] = found.reshape(matched.sum(), -1).T
