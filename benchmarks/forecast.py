@@ -4,7 +4,8 @@
 
 It reads the committed tables, by default metrics/ and studies/padchest/metrics/, and the paper's
 Table 3. Labels with under 30 test positives are left out. The forecast sees what a CSV of the
-curve would hold, and is scored against the same test set.
+curve would hold, and is scored against the same test set. A second table is for a study's forecast,
+which pools the findings: the gain from 20% or 50% to 100%.
 """
 
 import argparse
@@ -20,7 +21,12 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import OptimizeWarning, curve_fit
 
+from labelcurve.forecast.checked import Forecast
+from labelcurve.forecast.curve import Curve
 from labelcurve.forecast.frames import forecast_curves
+from labelcurve.forecast.pooling import pooled
+from labelcurve.forecast.sampling import SamplingError
+from labelcurve.forecast.verdicts import gain_band
 
 MIN_POSITIVES = 30
 DEFAULT_FOLDERS = [Path("metrics"), Path("studies/padchest/metrics")]
@@ -98,6 +104,31 @@ def markdown_row(corpus, model, results):
     return f"| {' | '.join(cells)} |"
 
 
+def pooled_gains(scores, runs, percent):
+    """One model's findings: the promised gain, the true one, and whether it was inside."""
+    last, end = (scores[scores.percent == at].set_index("label") for at in (percent, 100))
+    sizes = runs.percent.map(scores.groupby("percent").n_labelled.first())
+    seen = (runs[(runs.label == label) & (runs.percent <= percent)] for label in last.index)
+    alone = [Forecast.of(Curve.of(sizes[own.index], own.auc_pr)) for own in seen]
+    errors = [SamplingError(int(count), 0, 1, 0) for count in last.test_positives]
+    forecasts = pooled(alone, (last.n_positive / last.n_labelled).to_numpy(), errors)
+    for label, forecast in zip(last.index[:-2], forecasts, strict=False):
+        if not forecast.doubt and last.test_positives[label] >= MIN_POSITIVES:
+            more = np.array([end.n_labelled[label] - forecast.today])
+            gain, low, high = gain_band(forecast, more)[:, 0]
+            true = end.auc_pr[label] - last.auc_pr[label]
+            yield gain, true, low <= true <= high
+
+
+def pooled_rows(folder):
+    scores, runs = (pd.read_csv(folder / f"{name}.csv") for name in ("scores", "curve"))
+    for (corpus, model), own in scores.groupby(["test_set", "model"], sort=False):
+        trained = runs[(runs.test_set == corpus) & (runs.model == model)]
+        rows = [row for percent in (20, 50) for row in pooled_gains(own, trained, percent)]
+        gain, true, inside = np.mean(rows, axis=0)
+        yield f"| {corpus} | {model} | {len(rows)} | {gain:.3f} | {true:.3f} | {inside:.0%} |"
+
+
 def seconds(*arguments):
     def run():
         subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
@@ -132,6 +163,9 @@ def main():
                 print(markdown_row(corpus, "all", of_corpus))
             for model, of_model in of_corpus.groupby("model", sort=False):
                 print(markdown_row(corpus, model, of_model))
+    print("\n| Curves | Model | Count | Promised | True | Inside |\n|---|---|" + "--:|" * 4)
+    for folder in folders:
+        print(*pooled_rows(folder), sep="\n")
     print(f"\n{timing()}")
 
 

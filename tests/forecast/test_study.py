@@ -106,7 +106,7 @@ GOAL = "sensitivity 0.9 at a precision of 0.85"
         ("rising", {"budget": 0}, "nothing", "stop", "The budget buys no reports"),
         ("rising", {"target": 0.95, "priority": ["Common"]}, "train", "label", "even chance"),
         ("rising", {"target": 0.96, "budget": 100}, "train", "label", "more in all"),
-        ("rising", {"target": 1, "priority": ["rare"]}, "nothing", "stop", "not bring rare to"),
+        ("rising", {"target": 1, "priority": ["rare"]}, "nothing", "stop", "to bring rare to"),
         ("rising", {"target": 0.5, "priority": BOTH}, "nothing", "stop", "has reached a score"),
         ("rising", {"goal": GOAL, "priority": ["common"]}, "train", "label", "sensitivity 0.90"),
         ("rising", {"priority": ["never"]}, "test", "test", "to judge never"),

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from labelcurve.corpus.counts import counted
-from labelcurve.forecast.checked import REACH
 from labelcurve.forecast.in_words import cost, name_of, names_of
 from labelcurve.forecast.options import SCORE, needed_for_goal, opening, options
 from labelcurve.forecast.results import LabelOutlook
@@ -88,26 +87,27 @@ def _first_labels(standing: Standing) -> Iterator[Choice]:
     positives = standing.situation.audit.get("added_positives", {})
     scarce = [name for name in standing.priority if positives.get(name, 0) < MIN_POSITIVES]
     if standing.today < FEWEST_LABELS:
-        why = f"The model has learnt from {standing.today}; measure it after {FEWEST_LABELS}."
+        why = f"Train on at least {FEWEST_LABELS} before you spend time on measuring the model."
         yield Choice("train", "label", why)
     elif scarce and standing.today < LONGEST_SEARCH:
         why = f"There are fewer than {MIN_POSITIVES} examples of {names_of(scarce)}."
         yield Choice("train", "label", why)
 
 
-def _status(standing: Standing, curve: LabelOutlook) -> str:
-    goal = standing.goals.get(curve.label)
-    return goal.status if goal else "cannot tell"
-
-
 def _worth_training(standing: Standing) -> list[str]:
     """The findings that a doubling should lift by `min_gain`, unless the goal settles them."""
-    return [
-        each.label
-        for each in standing.deciding
-        if each.doubling and each.doubling.gain >= standing.settings.min_gain
-        if _status(standing, each) not in ("reached", "out of reach")
-    ]
+
+    def rising(curves: list[LabelOutlook]) -> list[str]:
+        return [
+            each.label
+            for each in curves
+            if each.reliable and each.doubling and each.doubling.gain >= standing.settings.min_gain
+            if standing.status(each.label) not in ("reached", "out of reach")
+        ]
+
+    # The average may show a rise in findings that are each too rare for a forecast.
+    hidden = not standing.settings.priority and not all(c.reliable for c in standing.findings)
+    return rising(standing.deciding) or rising([standing.outlooks["micro"]] if hidden else [])
 
 
 def _training(standing: Standing, offer: Option) -> Iterator[Choice]:
@@ -136,7 +136,7 @@ def _training(standing: Standing, offer: Option) -> Iterator[Choice]:
 
 
 def _unmet(standing: Standing) -> list[LabelOutlook]:
-    return [each for each in standing.deciding if _status(standing, each) != "reached"]
+    return [each for each in standing.deciding if standing.status(each.label) != "reached"]
 
 
 def _second_reads(standing: Standing) -> Iterator[Choice]:
@@ -158,7 +158,11 @@ def _measuring(standing: Standing) -> Iterator[Choice]:
     ]
     if unsure:
         aim = standing.settings.goal_in_words
-        yield Choice(kind, "test", f"It is not yet certain that {names_of(unsure)} can show {aim}.")
+        yield Choice(
+            kind,
+            "test",
+            f"It is not yet certain whether the model has {aim} on {names_of(unsure)}.",
+        )
 
 
 def _unchecked_labels(standing: Standing) -> Iterator[Choice]:
@@ -177,8 +181,8 @@ def _nothing(standing: Standing, training: Option) -> Choice:
     goal, unmet = standing.settings.goal_in_words, _unmet(standing)
     if goal and not unmet:
         return Choice("nothing", "stop", f"The model has reached {goal}.")
-    if far := [each.label for each in unmet if _status(standing, each) == "out of reach"]:
-        why = f"Even {REACH} times the labels would not bring {names_of(far)} to {goal}."
+    if far := [each.label for each in unmet if standing.status(each.label) == "out of reach"]:
+        why = f"More labels are unlikely to bring {names_of(far)} to {goal}."
         return Choice("nothing", "stop", why)
     return Choice("nothing", "stop", _adds_little(standing))
 
@@ -206,10 +210,12 @@ def _why_not(standing: Standing, offer: Option, choices: list[Choice]) -> str:
             return "There is no forecast to justify it."
         if _worth_training(standing):
             return "More labels would repeat the readers' disagreements."
-        settled = any(_status(standing, each) != "cannot tell" for each in standing.deciding)
+        settled = any(standing.status(each.label) != "cannot tell" for each in standing.deciding)
         return "It would bring no finding to the goal." if settled else _adds_little(standing)
     if offer.kind == "second-read":
         return "Nothing shows that the labels limit the model."
     if offer.kind == "verify" and not standing.situation.verified_reads:
         return "Verify once training is done, since a sample holds for one model."
+    if not standing.curves:
+        return "One verification sample will measure both the model and the archive."
     return "A more exact measurement is unlikely to change the step."

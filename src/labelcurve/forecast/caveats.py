@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from labelcurve.forecast.checked import REACH
 from labelcurve.forecast.in_words import names_of, some
 from labelcurve.forecast.origins import counts_machine_labels, machine_sources
 from labelcurve.forecast.sampling import MIN_POSITIVES
@@ -10,7 +11,21 @@ from labelcurve.forecast.standing import Standing
 
 
 def caveats(standing: Standing) -> list[str]:
-    return [*of_the_labels(standing.situation.audit, standing.test_set), *_of_the_curve(standing)]
+    return [
+        *of_the_labels(standing.situation.audit, standing.test_set),
+        *_of_the_goal(standing),
+        *_of_the_curve(standing),
+    ]
+
+
+def _of_the_goal(standing: Standing) -> Iterator[str]:
+    if not (goal := standing.settings.goal_in_words) or not standing.curves:
+        return
+    status = {label: standing.status(label) for label in standing.priority}
+    if far := [label for label in status if status[label] == "out of reach"]:
+        yield f"Even {REACH} times the labels would not bring {names_of(far)} to {goal}."
+    if unknown := [label for label in status if status[label] == "cannot tell"]:
+        yield f"It is not known whether {names_of(unknown)} can reach {goal}."
 
 
 def _of_the_curve(standing: Standing) -> Iterator[str]:
@@ -23,8 +38,8 @@ def _of_the_curve(standing: Standing) -> Iterator[str]:
     scarce = [each.label for each in standing.findings if each.test_positives < MIN_POSITIVES]
     if scarce and situation.evidence == "verification":  # the audit warns of a small test set
         yield (
-            f"Under {MIN_POSITIVES} positive reports of {names_of(scarce)} were read: too few for a "
-            "forecast."
+            f"Under {MIN_POSITIVES} positive reports of {names_of(scarce)} were read: too few for "
+            "a forecast."
         )
     if situation.from_zero and situation.added:
         positives = situation.audit["added_positives"]

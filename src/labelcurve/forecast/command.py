@@ -124,7 +124,8 @@ def _study_lines(
     if any(row[header.index("test set")] == TOO_SMALL for row in rows):
         yield ""
         yield f"A test set is {TOO_SMALL} where its interval is wider than the gain in question."
-        yield "`labelcurve next --for test` draws reports to enlarge it."
+        purpose = "verify" if step and step.evidence == "verification" else "test"
+        yield f"`labelcurve next --for {purpose}` draws reports to enlarge it."
     if refused:
         yield from ("", "Not reliable:")
         yield from (f"  {', '.join(labels)}: {reason}" for reason, labels in refused.items())

@@ -80,7 +80,7 @@ def _training_buys(standing: Standing, reports: int) -> str:
     after = standing.after(reports)
     rows = [after[label] for label in standing.counted_in_mistakes() if label in after]
     if not (rows := [each for each in rows if each.missed]):
-        return "That should improve the model." if after else "What that buys is not yet known."
+        return "That should improve the model." if after else "The gain cannot be forecast yet."
     missed, wrong = np.sum([(each.missed, each.wrongly_flagged) for each in rows], axis=0)
     return (
         f"In each 1,000 reports, missed findings should {_change(*missed)} "

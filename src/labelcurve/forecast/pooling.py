@@ -12,9 +12,10 @@ from labelcurve.forecast.sampling import SamplingError
 from labelcurve.forecast.slopes import FEWEST_POSITIVES, PIVOT, Slopes, Steps, pooled_slopes
 
 # Set as the priors in slopes.py were.
-CARRIED, CARRIED_SPREAD = 1.0, 0.2  # the factor from the fitted slope to the next, and its log's
+CARRIED, CARRIED_SPREAD = 1.4, 0.2  # the factor from the fitted slope to the next, and its log's
+STEEPEST = 1.5  # in log-odds a doubling; the steeper a curve, the sooner it bends
 LEAST_DECAY = 0.2  # a curve that has been steepening will not go on doing so
-LUCK, LUCK_SKEW = 1.3, 0.4  # of one team's reports, in units of a slope's noise
+LUCK, LUCK_SKEW = 2.0, 0.35  # of one team's reports, in units of a slope's noise
 LEVEL_NOISE = 3.0  # of a finding's log-odds, with one test positive
 LEAST_LEVEL_SPREAD = 0.4  # between findings, in log-odds
 DOUBLINGS = np.log2(FUTURE)
@@ -69,16 +70,19 @@ def _rise(slopes: Slopes, column: int, positives: float, chance: np.random.Gener
     """In log-odds, by draw and size: first on average, and then with the luck of one sample."""
     today = slopes.height[:, column, None] * (positives / PIVOT) ** -np.maximum(slopes.decay, 0)
     decay = np.maximum(slopes.decay, LEAST_DECAY)
+    today = today / (1 + today / STEEPEST)
     average = today * (1 - FUTURE**-decay) / (decay * np.log(2))
     # Now and then a sample holds the very wording that a model lacks, so luck is skewed.
     skewed = chance.lognormal(-(LUCK_SKEW**2) / 2, LUCK_SKEW, (DRAWS, 1))
-    luck = (skewed - 1) / np.sqrt(np.expm1(LUCK_SKEW**2)) * LUCK * slopes.noise / np.sqrt(positives)
+    luck = (skewed - 1) / np.sqrt(np.expm1(LUCK_SKEW**2)) * LUCK * np.sqrt(slopes.noise / positives)
     return np.array([average, average + luck * np.sqrt(2 - 2 / FUTURE)])
 
 
 def _gain(level: Floats, rise: Floats, forecast: Forecast) -> Floats:
     assert forecast.paths
-    level = np.minimum(level, to_odds(1))
+    # The labels beyond the largest size have already bought their part of the rise.
+    ahead = rise[0, :, :1] / DOUBLINGS[0] * np.log2(forecast.today / forecast.largest)
+    level = np.minimum(level + ahead, to_odds(1))
     after = np.minimum(level + rise + forecast.paths.leap * np.minimum(DOUBLINGS, 3), to_odds(1))
     return (0.5 + MARGIN) * (np.tanh(after / 2) - np.tanh(level / 2))
 

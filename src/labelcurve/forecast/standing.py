@@ -8,7 +8,7 @@ from labelcurve.corpus.findings import finding_of
 from labelcurve.forecast.gains import gain_curves, most_reports
 from labelcurve.forecast.mistakes import Mistakes, Thresholds
 from labelcurve.forecast.origins import counts_machine_labels
-from labelcurve.forecast.results import LabelOutlook, Target
+from labelcurve.forecast.results import LabelOutlook, Status, Target
 from labelcurve.forecast.settings import ForecastSettings
 from labelcurve.forecast.situation import Situation
 from labelcurve.forecast.step import GainCurve
@@ -78,6 +78,9 @@ class Standing:
             if target and said.reliable:
                 found[curve.label] = target
         return found
+
+    def status(self, label: str) -> Status:
+        return self.goals[label].status if label in self.goals else "cannot tell"
 
     def gains(self, more: Sequence[int]) -> list[GainCurve]:
         return gain_curves(self.curves, more, self.mistakes, self.goals)
