@@ -34,9 +34,9 @@ from labelcurve.stages.runtime import stage
 from labelcurve.storage import atomic_file
 
 FINDINGS = Path(__file__).with_name("findings.csv")
-SIZES = (0, 20, 40, 60, 80, 100, 200)
-REPEATS = {"guided": 1, "linear": 3}  # picking leaves little to chance
-TITLES = {"guided": "guided, picked labels", "linear": "linear, random labels"}
+SIZES = (0, 20, 40, 60, 80, 100)
+# Each curve's repeats. Picking leaves little to chance.
+CURVES = {("guided", "picked"): 1, ("linear", "picked"): 1, ("linear", "random"): 3}
 SECTIONS = ("FINDINGS", "IMPRESSION")
 
 
@@ -89,38 +89,40 @@ def picked_models(recipe, pool, sizes, seed):
             reports += pick_unread(pool.reports, model.predict, labelled, count, salt)
 
 
-def curve(corpus, recipe):
+def curves(corpus, guided):
     split = split_corpus(corpus, {"openi": 0.5}, SplitSettings())
     pool, tested = corpus.take(split.pool_rows(0)), corpus.take(split.test_rows(0)).texts
-    truth, linear = Truth.of(corpus, split), Recipe("linear", model_settings("linear", {}))
+    truth, (texts, places) = Truth.of(corpus, split), np.unique(tested, return_inverse=True)
+    recipes = {"guided": guided, "linear": Recipe("linear", model_settings("linear", {}))}
 
-    def models(name, seed):
-        if name == "guided":
-            return picked_models(recipe, pool, SIZES, seed)
+    def run(recipe, strategy, seed):
         order = shuffled(pool.reports, str(seed))
-        return (fitted(linear, pool, order[:size]) for size in SIZES)
+        models = (fitted(recipe, pool, order[:size]) for size in SIZES)
+        if strategy == "picked":
+            models = picked_models(recipe, pool, SIZES, seed)
+        return [model.predict(texts.tolist())[places] for model, _ in models]
 
-    for name, repeats in REPEATS.items():
-        runs = [[each.predict(tested) for each, _ in models(name, n)] for n in range(repeats)]
+    for (name, strategy), repeats in CURVES.items():
+        runs = [run(recipes[name], strategy, seed) for seed in range(repeats)]
         for size, scores in zip(SIZES, np.swapaxes(runs, 0, 1), strict=True):
             (found,) = bootstrap(truth, scores, EvaluateSettings()).values()
             for row in zip(found.names, found.auc_pr, *found.interval(), strict=True):
-                yield name, "picked" if name == "guided" else "random", size, *row
+                yield name, strategy, size, *row
 
 
 def figure(scores):
     note = "Eight findings without tuned rules. Bands are 95% intervals from resampling the test "
-    note += "reports. Picked labels come in one batch from each point to the next."
+    note += "reports. Only guided reads the descriptions. Picked labels come in batches of 20."
     captions = ("Starting from a description of each finding", note, "Labelled reports")
     sheet = canvas.Sheet((*captions, "Macro AUC-PR"), ["openi"], [""], (6.2, 3.2))
     (axes,), styles = sheet.blocks["openi"], {}
-    for index, name in ((1, "guided"), (0, "linear")):  # the colours of the study's other figures
-        rows = scores[(scores["model"] == name) & (scores["label"] == "macro")]
-        styles[TITLES[name]] = style = canvas.series_style(index)
-        axes.plot(rows["n_labelled"], rows["auc_pr"], **style)
-        axes.fill_between(
-            rows["n_labelled"], rows["low"], rows["high"], fc=style["color"], alpha=0.15
-        )
+    macro = scores[scores["label"] == "macro"]
+    for (name, strategy), rows in macro.groupby(["model", "strategy"]):
+        style = canvas.series_style(int(name == "guided"))  # as in the study's other figures
+        style |= {"linestyle": "-" if strategy == "picked" else "--"}
+        styles[f"{name}, {strategy}"] = style
+        axes.plot(SIZES, rows["auc_pr"], **style)
+        axes.fill_between(SIZES, rows["low"], rows["high"], fc=style["color"], alpha=0.15)
     axes.set(ylim=(0, 1.02), xticks=SIZES)
     sheet.legend(list(styles.items()))
     return canvas.png(sheet.picture())
@@ -131,7 +133,7 @@ def main(study):
     corpus, descriptions = openi(study / layout.OPENI)
     with tempfile.TemporaryDirectory() as folder:
         recipe = described_recipe(descriptions, find_encoder(DEFAULT_ENCODER), Path(folder))
-        scores = table(curve(corpus, recipe), "model strategy n_labelled label auc_pr low high")
+        scores = table(curves(corpus, recipe), "model strategy n_labelled label auc_pr low high")
     write_table(scores, study / layout.METRICS / "descriptions.csv")
     with canvas.house_style(), atomic_file(study / layout.PLOTS / "descriptions.png") as partial:
         partial.write_bytes(figure(scores))
