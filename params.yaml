@@ -56,8 +56,10 @@ models:
     repeats: 5
     rules: rules
   # A small sample gets more epochs to reach `min_updates`; a large one stops at `max_updates`.
+  # `small_repeats` applies to samples of up to `small_size` reports, 200 by default.
   cnn:
     repeats: 1
+    small_repeats: 3
     learning_rate: 0.002
     batch_size: 32
     epochs: 20
@@ -67,6 +69,7 @@ models:
     embedding_dropout: 0.1
   rnn:
     repeats: 1
+    small_repeats: 3
     learning_rate: 0.006
     batch_size: 32
     epochs: 15
@@ -76,6 +79,7 @@ models:
     embedding_dropout: 0.5
   rcnn:
     repeats: 1
+    small_repeats: 3
     learning_rate: 0.006
     batch_size: 32
     epochs: 12
@@ -85,6 +89,8 @@ models:
     embedding_dropout: 0.3
   bert:
     repeats: 1
+    small_repeats: 3
+    small_size: 100
     name: sentence-transformers/all-MiniLM-L6-v2  # a Hugging Face name or a local folder
     head: tokens  # or cls
     learning_rate: 0.00025

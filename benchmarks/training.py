@@ -29,7 +29,7 @@ from labelcurve.models.neural.pretrained import find_encoder, quiet_libraries
 from labelcurve.models.neural.training import WARM_UP_SHARE, rate_at
 from labelcurve.models.neural.words import FIRST_WORD, UNKNOWN, shared_words, split_words
 from labelcurve.models.rcnn import FORGET_BIAS
-from labelcurve.models.rnn import SHARPNESS
+from labelcurve.models.rnn import EMBEDDING_SPREAD, SHARPNESS
 
 
 def pool_parts(study, training, held_out):
@@ -61,7 +61,8 @@ class PlainNetwork(nn.Module):
         super().__init__()
         self.name, width = name, settings.embedding_size
         self.embedding = nn.Embedding(tokens, width, padding_idx=0)
-        self.embedding.weight.detach()[1:].uniform_(-0.1, 0.1)
+        spread = EMBEDDING_SPREAD if name == "rnn" else 0.1
+        self.embedding.weight.detach()[1:].uniform_(-spread, spread)
         self.embedding_dropout = nn.Dropout(settings.embedding_dropout)
         if name == "cnn":
             sizes, filters = settings.kernel_sizes, settings.filters
@@ -72,7 +73,6 @@ class PlainNetwork(nn.Module):
         else:
             units = settings.units
             self.lstm = nn.LSTM(width, units, batch_first=True, bidirectional=True)
-            self.attention = nn.Linear(2 * units, labels, bias=False)
             self.meaning = nn.Linear(2 * units + width, 2 * units)
             features = 2 * units
             if name == "rcnn":
@@ -88,7 +88,7 @@ class PlainNetwork(nn.Module):
             return self.head(self.dropout(torch.cat(pooled, dim=1).relu()))
         states = self.lstm(words)[0]  # unpacked, which on a CPU is the faster way
         if self.name == "rnn":
-            relevance = SHARPNESS * self.attention(states)
+            relevance = SHARPNESS * states @ self.head.weight.T
             attention = relevance.masked_fill(padding, -torch.inf).softmax(dim=1)
             summaries = self.dropout(attention.transpose(1, 2) @ states)
             return (summaries * self.head.weight).sum(dim=2) + self.head.bias

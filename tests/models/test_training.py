@@ -285,3 +285,12 @@ def test_small_samples_get_more_repeats(untrained):
     scores = curve_scores(Recipe("cnn", settings, device="cpu"), dataset, ["n00040", "n00041"])
     assert scores.groupby("n")["repeat"].nunique().tolist() == [3, 1]
     assert untrained(repeats=5, small_repeats=3).settings.repeats_at(10) == 5
+
+
+def test_the_rnn_attends_by_its_output_weights_and_loads_separate_ones(untrained, tmp_path):
+    model = fitted(untrained("rnn"))
+    network = model.network
+    assert torch.equal(network.attention.weight, network.head.weight)
+    network.attention.weight = torch.nn.Parameter(-network.head.weight.detach())
+    model.save(tmp_path)
+    np.testing.assert_allclose(type(model).load(tmp_path).predict(TEXTS), model.predict(TEXTS))

@@ -4,12 +4,14 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from labelcurve.corpus.corpus import Corpus
 from labelcurve.models.classifier import Needs
 from labelcurve.models.neural.network import Network
 from labelcurve.models.neural.recurrent import BidirectionalLSTM
 from labelcurve.models.neural.words import WordModel, WordSettings, word_embedding
 
 SHARPNESS = 4  # LSTM states are small, and without this attention takes many epochs to focus
+EMBEDDING_SPREAD = 0.5  # the gates shrink their input, so smaller vectors barely move the states
 
 
 class Settings(WordSettings):
@@ -25,7 +27,7 @@ class Attentive(Network):
 
     def __init__(self, tokens: int, labels: int, settings: Settings) -> None:
         super().__init__()
-        self.embedding = word_embedding(tokens, settings)
+        self.embedding = word_embedding(tokens, settings, EMBEDDING_SPREAD)
         self.lstm = BidirectionalLSTM(settings.embedding_size, settings.units)
         self.attention = nn.Linear(2 * settings.units, labels, bias=False)
         self.dropout = nn.Dropout(settings.dropout)
@@ -42,3 +44,12 @@ class Attentive(Network):
 class Model(WordModel[Settings]):
     settings_class = Settings
     network_class = Attentive
+
+    def start(self, training: Corpus) -> Network:
+        """A label attends by its own output weights, so that one gradient teaches both.
+
+        They are tied here and not in the network, because a stored model may have separate ones.
+        """
+        network = super().start(training)
+        network.attention.weight = network.head.weight
+        return network

@@ -33,6 +33,8 @@ TUNED = (
     "accuracy on other reports."
 )
 
+DESCRIBED = ("repeats", "small_repeats", "small_size", "rules")  # other sentences give these
+
 
 def models(results: ModelResults, setup: Setup) -> str:
     sentences = [_model(name, settings, setup) for name, settings in setup.models.items()]
@@ -135,7 +137,7 @@ def settings_table(setup: Setup) -> TextTable:
     rows = []
     for model, settings in setup.models.items():
         # The methods text gives these two.
-        if others := {key: at for key, at in settings.items() if key not in ("repeats", "rules")}:
+        if others := {key: at for key, at in settings.items() if key not in DESCRIBED}:
             rows.append([model, setup.shown(others)])
     note = "Other settings were this release's defaults. Names of local files are withheld."
     return TextTable("Settings of the models", note, ["Model", "Settings"], rows, 2)

@@ -57,10 +57,10 @@ def shared_words(corpus: Corpus, min_patients: int) -> list[str]:
     return sorted(word for word, count in patients.items() if count >= min_patients)
 
 
-def word_embedding(tokens: int, settings: WordSettings) -> nn.Module:
+def word_embedding(tokens: int, settings: WordSettings, spread: float = 0.1) -> nn.Module:
     """Small to start with: PyTorch's unit variance takes many epochs to unlearn."""
     embedding = nn.Embedding(tokens, settings.embedding_size, padding_idx=PADDING)
-    embedding.weight.detach()[UNKNOWN:].uniform_(-0.1, 0.1)
+    embedding.weight.detach()[UNKNOWN:].uniform_(-spread, spread)
     return nn.Sequential(embedding, nn.Dropout(settings.embedding_dropout))
 
 
