@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from invented import FINDINGS, invented_corpus, invented_rows, valid_params
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, f1_score
 from staged import run_stages, write_params
 
 from labelcurve import layout
@@ -75,10 +75,10 @@ def study_with(sources=True, compared=(), **guided):
     return study
 
 
-def macro_without_labels(study):
+def scores_without_labels(study):
     nothing = Corpus.unlabelled([], study.dataset().corpus.label_names)
     model = fit_on_all(study.recipe(), nothing, Corpus.load(layout.POOL))
-    return average_precision_score(UNSEEN.labels, model.predict(UNSEEN.texts))
+    return model.predict(UNSEEN.texts)
 
 
 @pytest.mark.parametrize("ask", ["sentences", "reports"])
@@ -87,7 +87,7 @@ def test_a_language_model_is_distilled_in_a_study_with_no_labels(reader, capsys,
     assert len(reader.prompts) == 198
     assert "Asking reader 198 questions, 198 of them new. That takes" in capsys.readouterr().out
     assert {prompt.text.count(".") > 1 for prompt in reader.prompts} >= {ask == "reports"}
-    assert macro_without_labels(study) > 0.95
+    assert f1_score(UNSEEN.labels, scores_without_labels(study) >= 0.5, average="macro") > 0.9
     record = json.loads(layout.START_RECORDS.read_text())["reader"]
     assert (record["model"], record["questions"]) == ("careful-reader", 198)
 
@@ -107,6 +107,12 @@ def test_no_question_is_asked_twice(reader):
     start.main(study_with(False, start=["reader"], questions=240))
     assert [prompt.answers for prompt in reader.prompts[240:]] == [("left", "right")] * 60
     assert {prompt.text for prompt in reader.prompts[240:]} <= set(POOL.text)
+
+
+def test_a_list_items_number_is_not_asked_about(reader):
+    POOL[["id", "patient"]].assign(text="1. " + POOL.text).to_csv("pool.csv", index=False)
+    start.main(study_with(False, start=["reader"], questions=150))
+    assert all(re.search("[a-z]", prompt.text) for prompt in reader.prompts)
 
 
 def test_a_start_asks_about_no_test_report(reader):
@@ -131,7 +137,7 @@ def test_a_file_is_a_start_for_the_reports_that_it_covers(reader, guided):
     check_params(study)
     (record,) = json.loads(layout.START_RECORDS.read_text()).values()
     assert record["pool"] == {"reports": 200, "covered": 50}
-    assert macro_without_labels(study) > 0.9
+    assert average_precision_score(UNSEEN.labels, scores_without_labels(study)) > 0.9
 
 
 def test_an_id_that_two_reports_share_gives_neither_an_answer(reader):

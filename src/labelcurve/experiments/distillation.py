@@ -34,7 +34,7 @@ from labelcurve.models.terms.ruled_sentences import Bags, Sentence, quote_senten
 FIRST_ROUND = 50  # questions a finding; a later round adds half of those asked, if that is more
 SUREST = 0.003  # no answer counts as closer to 0 or 1 than this
 PENALTY = 5.0
-REPEATS_POWER = 0.5  # a text that recurs settles more reports, but teaches no more wording
+REPEATS_POWER = 0.25  # a text that recurs settles more reports, but teaches no more wording
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,9 @@ class Asking:
     def __init__(self, name: str, findings: Findings, units: Texts, share: int) -> None:
         self.name, self.units, self._finding = name, units, findings[name]
         self.columns = list(map(findings.columns.index, self._finding.columns(name)))
-        self._open = np.diff(units.features.indptr) > 0  # without a known term, it teaches nothing
+        # Text without a known term teaches nothing, and a list item's number only draws a guess.
+        worded = [any(map(str.isalpha, text)) for text in units.texts]
+        self._open = (np.diff(units.features.indptr) > 0) & np.array(worded)
         self.left = min(share, int(self._open.sum()))
         self._asked = 0
         self.answers = np.full((len(units.texts), len(self.columns)), np.nan)
@@ -83,8 +85,9 @@ class Asking:
     def next_round(self) -> Rows:
         log_odds = self.units.log_odds[:, self.columns].astype(float)
         if (answered := np.flatnonzero(~np.isnan(self.answers[:, 0]))).size:
+            # An answer is evidence that adds to the log odds, as in the model that will learn it.
             ridge = Ridge(PENALTY, fit_intercept=False, solver="sparse_cg", tol=1e-3)
-            ridge.fit(self.units.features[answered], (self.answers - log_odds)[answered])
+            ridge.fit(self.units.features[answered], self.answers[answered])
             log_odds += ridge.predict(self.units.features).reshape(log_odds.shape)
         uncertainty = (expit(log_odds) * expit(-log_odds)).max(axis=1)
         priority = np.where(self._open, uncertainty * self.units.repeats**REPEATS_POWER, -1)

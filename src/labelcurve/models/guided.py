@@ -96,7 +96,9 @@ class Settings(ModelSettings, TermSettings):
 
     def outside_answers(self) -> list[OutsideAnswers]:
         names = start_names(self.rules, self.start)
-        return load_answers(self.root / layout.start("guided"), names) if names else []
+        if names and not (path := self.root / layout.start("guided")).exists():
+            raise UserError("guided lacks the answers that it starts from. Run `labelcurve run`.")
+        return load_answers(path, names) if names else []
 
     def check_ready(self) -> None:
         try:

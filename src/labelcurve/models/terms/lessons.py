@@ -16,7 +16,7 @@ from labelcurve.models.terms.trust import evidence_of
 from labelcurve.models.terms.vocabulary import Vocabulary
 
 # A lesson's weight: its mean, how far all labels may move together, and each from the others.
-PRIORS = {"file": (0.8, 0.3, 0.3), "asked": (0.5, 0.3, 0.3)}
+PRIORS = {"file": (0.8, 0.3, 0.3), "asked": (1.0, 0.3, 0.3)}
 
 
 @dataclass(frozen=True, eq=False)
