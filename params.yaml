@@ -99,6 +99,8 @@ models:
     frozen_layers: 2
 
 # `set` is `rules`, `chexpert` or a rule file. For another labeler's output: {file: inputs/its.csv}
+# For a language model: {llm: {url: "http://localhost:11434", model: NAME}}
+# `guided` starts from either if you list the block's name in `models.guided.start`.
 rules:
   rules: {set: rules}
   chexpert: {set: chexpert}

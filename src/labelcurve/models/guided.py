@@ -12,7 +12,7 @@ from pydantic import Field, PrivateAttr
 from scipy.special import expit
 
 from labelcurve import layout
-from labelcurve.corpus.corpus import Corpus, Flags
+from labelcurve.corpus.corpus import Corpus
 from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.split import patient_positions
 from labelcurve.errors import UserError
@@ -36,14 +36,13 @@ from labelcurve.models.terms.logistic import Floats, fit_weights
 from labelcurve.models.terms.max_pooling import PooledWeights, fit_pooled
 from labelcurve.models.terms.outside_answers import ByText, OutsideAnswers, load_answers, text_keys
 from labelcurve.models.terms.ruled_sentences import Bags, Sentence, quote_sentences, read_sentences
+from labelcurve.models.terms.trust import ERRORS_TO_JUDGE, discredited
 from labelcurve.models.terms.vocabulary import TermSettings, Vocabulary
 
 RULES = "rules.yaml"
 EMBEDDINGS = layout.LOCAL / "embeddings.sqlite"
 KEPT_SCORES = layout.LOCAL / "described.npz"
 WEAK_C = 0.1  # a firm penalty spreads the weight from the rules' phrases to the words beside them
-ERRORS_TO_JUDGE = 5
-LEAST_CORRELATION = 0.3
 LEAST_ROC_AREA, ROUGH_ROC_AREA = 0.7, 0.9  # of a description
 BATCH = 2000
 MOST_REMEMBERED = 50_000
@@ -138,10 +137,10 @@ class Model:
         bags = Bags.of(reports[: len(labelled)], self.vocabulary, len(self.label_names))
         covered = np.isin(self.label_names, self.labeler.label_names)
         by_rules = bags.by_report()[1]
-        ruled = covered & ~_discredited(by_rules, labelled)
+        ruled = covered & ~discredited(by_rules, labelled)
         best = bags.best(bags.features @ described)
         misleading = roc_areas(best, labelled) <= LEAST_ROC_AREA
-        described[:, misleading & _discredited(best > -FLOOR, labelled)] = 0
+        described[:, misleading & discredited(best > -FLOOR, labelled)] = 0
         outside = self.settings.outside_answers()
         teachers = [Teacher.of(each, labelled, unlabelled, reports) for each in outside]
         self.evidence = kept_evidence(teachers)
@@ -263,16 +262,3 @@ def at_most(words: int, corpus: Corpus) -> Corpus:
     order = np.argsort(patient_positions(corpus.patients, "unlabelled"), kind="stable")
     totals = accumulate(len(corpus.reports[row].text.split()) or 1 for row in order)
     return corpus.take(order[: sum(1 for _ in takewhile(lambda total: total <= words, totals))])
-
-
-def _discredited(flagged: Flags, labelled: Corpus) -> Flags:
-    """By label: whether enough reports show that its rules have little to do with it."""
-    present, flagged = labelled.labels, flagged & labelled.mask
-    cells, positives, flags = (
-        a.sum(axis=0, dtype=float) for a in (labelled.mask, present, flagged)
-    )
-    # Matthews' correlation, kept as a fraction because its denominator can be 0.
-    agreement = cells * (present & flagged).sum(axis=0) - positives * flags
-    most = np.sqrt(positives * flags * (cells - positives) * (cells - flags))
-    enough = (present != flagged).sum(axis=0) >= ERRORS_TO_JUDGE
-    return enough & (agreement <= LEAST_CORRELATION * most)

@@ -60,7 +60,7 @@ def learning_curve(results: Results, beside_paper: bool) -> Sheet:
 
 def _level_style(index: int) -> Style:
     """A labeler needs no labels, so its score is a level line."""
-    return {"color": canvas.INK, "linewidth": 1, "linestyle": (0, (8, 3, *[2, 3] * (index + 1)))}
+    return {"color": canvas.INK, "linewidth": 1, "linestyle": ("-.", ":", "-", "--")[index % 4]}
 
 
 def _beside_paper(axes: Axes, scores: pd.DataFrame, test_set: str, models: list[str]) -> pd.Series:

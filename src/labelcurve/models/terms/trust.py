@@ -1,18 +1,32 @@
-"""How much a file's answers tell about each label, judged by people's labels."""
+"""How far rules and files of answers can be trusted for each label, judged by the labels."""
 
 import numpy as np
 from scipy.special import expit, logit
 
-from labelcurve.corpus.corpus import Flags
+from labelcurve.corpus.corpus import Corpus, Flags
 from labelcurve.models.terms.logistic import Floats
 
+ERRORS_TO_JUDGE = 5
+LEAST_CORRELATION = 0.3  # of rules
 # A label's log odds are a line in the file's: first its intercept, then its slope.
 MEANS = np.array([0.0, 0.8])
 SHARED_SPREADS = np.array([2.0, 0.5])  # how far all labels may move together
 OWN_SPREADS = np.array([1.0, 0.2])  # and each label from the others
-ERRORS_TO_JUDGE = 5
 LEAST_STANDARD_ERRORS = 2.5  # by which a slope must exceed 0
 STEPS = 50
+
+
+def discredited(flagged: Flags, labelled: Corpus) -> Flags:
+    """By label: whether enough reports show that its rules have little to do with it."""
+    present, flagged = labelled.labels, flagged & labelled.mask
+    cells, positives, flags = (
+        a.sum(axis=0, dtype=float) for a in (labelled.mask, present, flagged)
+    )
+    # Matthews' correlation, kept as a fraction because its denominator can be 0.
+    agreement = cells * (present & flagged).sum(axis=0) - positives * flags
+    most = np.sqrt(positives * flags * (cells - positives) * (cells - flags))
+    enough = (present != flagged).sum(axis=0) >= ERRORS_TO_JUDGE
+    return enough & (agreement <= LEAST_CORRELATION * most)
 
 
 def evidence_of(everywhere: Floats, answers: Floats, labels: Flags, mask: Flags) -> Floats:
