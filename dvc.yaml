@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 836c1f42143e20a4
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 83d4aa88376cbfde
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -119,10 +119,6 @@ stages:
     cmd: python src/run_stage.py studies/descriptions/curve.py
     deps: [src/labelcurve/annotation/picking.py, src/labelcurve/corpus, src/labelcurve/errors.py,
       src/labelcurve/experiments/dataset.py, src/labelcurve/experiments/recipe.py,
-      src/labelcurve/forecast/checked.py, src/labelcurve/forecast/curve.py,
-      src/labelcurve/forecast/families.py, src/labelcurve/forecast/fit.py,
-      src/labelcurve/forecast/goal.py, src/labelcurve/forecast/in_words.py,
-      src/labelcurve/forecast/results.py, src/labelcurve/forecast/settings.py,
       src/labelcurve/labelers/descriptions/closeness.py,
       src/labelcurve/labelers/descriptions/encoder.py,
       src/labelcurve/labelers/descriptions/scorer.py,

@@ -8,7 +8,7 @@ import pandas as pd
 from labelcurve.forecast.step import NextStep
 from labelcurve.report import outlook
 from labelcurve.report.canvas import series_style, size_colours
-from labelcurve.report.formatting import currency_marks, label_title, size_title
+from labelcurve.report.formatting import label_title, size_title
 from labelcurve.report.results import ModelResults, Results
 from labelcurve.scoring.estimate import AVERAGES
 from labelcurve.verification.groups import WHOLE
@@ -45,7 +45,7 @@ def _records(table: pd.DataFrame, *columns: str) -> list[Any]:
 
 def _advice(advice: NextStep) -> dict[str, Any]:
     stored = asdict(advice)
-    before, after = currency_marks(advice.price.currency)
+    before, after = outlook.currency_marks(advice.price.currency)
     return {
         **{key: stored[key] for key in ("model", "finding", "budget", "more_reports", "gains")},
         "price": stored["price"] | {"before": before, "after": after},

@@ -3,7 +3,6 @@
 import math
 
 from labelcurve.corpus.findings import column_title
-from labelcurve.forecast.in_words import amount
 
 UNDEFINED = "\N{EN DASH}"
 SIGNED = "+z.3f"
@@ -26,12 +25,6 @@ def number(value: float | None, style: str = ".3f") -> str:
 
 def count(value: float | None) -> str:
     return number(value, ",.0f")
-
-
-def currency_marks(currency: str) -> tuple[str, str]:
-    """What goes before an amount, and what after it."""
-    before, _, after = amount(0, currency).rpartition("0")
-    return before, after
 
 
 def with_interval(

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from labelcurve.corpus.counts import counted, listed
 from labelcurve.report import data_methods, model_methods
-from labelcurve.report.formatting import count, currency_marks
+from labelcurve.report.formatting import count
+from labelcurve.report.outlook import currency_marks
 from labelcurve.report.readers import labelling_methods
 from labelcurve.report.results import ModelResults, Results
 from labelcurve.report.study_setup import Setup

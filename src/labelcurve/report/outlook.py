@@ -29,6 +29,12 @@ def _forecast_of(results: ModelResults) -> StudyForecast:
     return results.forecast
 
 
+def currency_marks(currency: str) -> tuple[str, str]:
+    """What goes before an amount, and what after it."""
+    before, _, after = amount(0, currency).rpartition("0")
+    return before, after
+
+
 def goal_table(advice: NextStep) -> TextTable:
     rows = []
     for curve in advice.gains if advice.goal else ():
