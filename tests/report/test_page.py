@@ -63,7 +63,7 @@ def test_detail_is_folded_until_the_contents_list_or_a_printer_asks(browser, pat
         assert links == sections
         assert page.locator("section > details[open]").count() == 1
         assert page.input_value("#budget-money") == "1,667"
-        assert page.is_hidden("#methods-text")
+        assert page.is_hidden("#methods-text") and page.is_hidden("#controls")
         page.click("nav >> text=Methods")
         assert page.is_visible("#methods-text")
 
