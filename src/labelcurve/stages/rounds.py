@@ -25,6 +25,7 @@ def main(study: Study) -> None:
             verified = verification_reads(study, labelled.label_names, set(labelled.patients))
             tested = Reads("test", dataset.tested)
             reads = max(tested, verified, key=lambda each: each.corpus.mask.sum())
+            curve = RoundsCurve(recipe.model)
             if len(reads.corpus) and len(labelled):
                 curve = picked_curve(recipe, labelled, unlabelled, reads, evaluate)
     write_table(table(rows, HEADER), study / layout.METRICS / "rounds.csv")
