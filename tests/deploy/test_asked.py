@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from stand_in import by_word, completion, stand_in
@@ -5,7 +8,11 @@ from typer.testing import CliRunner
 
 import labelcurve
 from labelcurve.cli.main import app
+from labelcurve.deploy.asked import label_by_asking
 from labelcurve.errors import UserError
+from labelcurve.labelers.language_model import asking
+from labelcurve.labelers.language_model.settings import LanguageModelSettings
+from labelcurve.readers.source_settings import ReportFile
 
 FINDINGS = "findings:\n  hernia: a hernia\n  side: {choices: [left, '=right']}\n"
 TEXTS = ["HISTORY: Quillon.\n\nFINDINGS: A hernia.", "Clear.", "Say =1+1.", "", "Clear."]
@@ -68,3 +75,16 @@ def test_only_allowed_answers_are_written_and_a_rerun_asks_only_the_unanswered(t
 def test_faulty_options_are_named(options, message):
     with pytest.raises(UserError, match=message):
         label(options)
+
+
+def test_an_error_is_shown_while_a_large_file_is_still_being_counted(monkeypatch):
+    monkeypatch.setattr(asking, "_LOOKED_UP_AT_ONCE", 2)
+    stderr = sys.stderr
+    with stand_in(pages={"/api/version": (503, {})}) as server:
+        settings = LanguageModelSettings(model="m", url=server.url, retries=0)
+        with pytest.raises(OSError, match="does not answer") as held:
+            label_by_asking(
+                ReportFile(path="in.csv"), Path("findings.yaml"), settings, Path("o.csv")
+            )
+    # The error's traceback keeps the reading alive, as it does while the command prints it.
+    assert held.tb and sys.stderr is stderr

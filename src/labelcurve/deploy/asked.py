@@ -47,6 +47,11 @@ def label_by_asking(
 
 
 def _questions(file: ReportFile, labeler: LanguageModelLabeler) -> Iterator[Question]:
-    with redirect_stderr(io.StringIO()):  # the reader's notes come when the file is labelled
-        for batch in read_reports(file):
-            yield from labeler.questions(batch)
+    """The reader's notes are left for when the file is labelled."""
+    batches = read_reports(file)
+    while True:
+        with redirect_stderr(io.StringIO()):  # not around the yield, or it would hide errors too
+            batch = next(batches, None)
+        if batch is None:
+            return
+        yield from labeler.questions(batch)
