@@ -92,12 +92,13 @@ def test_a_language_model_is_distilled_in_a_study_with_no_labels(reader, capsys,
     assert (record["model"], record["questions"]) == ("careful-reader", 198)
 
 
-def test_no_question_is_asked_twice(reader):
-    study, reader.stops_at = study_with(False, start=["reader"], questions=240), 170
+def test_no_question_is_asked_twice(reader, capsys):
+    study, reader.stops_at = study_with(False, start=["reader"], questions=240), 120
     with pytest.raises(KeyboardInterrupt):
         start.main(study)
     reader.stops_at = None
     start.main(study)
+    assert "240 questions, 120 of them new" in capsys.readouterr().out
     answers = layout.start("guided").read_bytes()
     start.main(study)
     assert len(reader.prompts) == 240

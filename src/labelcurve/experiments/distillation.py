@@ -18,7 +18,7 @@ from labelcurve.corpus.corpus import Corpus, Rows
 from labelcurve.corpus.findings import Findings
 from labelcurve.errors import UserError
 from labelcurve.labelers.language_model.asking import Estimate, LanguageModel
-from labelcurve.labelers.language_model.questions import Question, Reply, Unanswered
+from labelcurve.labelers.language_model.questions import Question, Unanswered
 from labelcurve.models import guided
 from labelcurve.models.classifier import Context, TrainingData
 from labelcurve.models.terms.logistic import Floats
@@ -81,8 +81,14 @@ class Asking:
         self.left = min(share, int(self._open.sum()))
         self._asked = 0
         self.answers = np.full((len(units.texts), len(self.columns)), np.nan)
+        self._rows = self._next_round()
 
-    def next_round(self) -> Rows:
+    @property
+    def questions(self) -> list[Question]:
+        """Those of the coming round."""
+        return [Question(self.name, self.units.texts[row]) for row in self._rows]
+
+    def _next_round(self) -> Rows:
         log_odds = self.units.log_odds[:, self.columns].astype(float)
         if (answered := np.flatnonzero(~np.isnan(self.answers[:, 0]))).size:
             # An answer is evidence that adds to the log odds, as in the model that will learn it.
@@ -95,13 +101,15 @@ class Asking:
         # Rounded, so that another machine's last digits choose the same questions.
         return np.lexsort((self.units.keys, -priority.round(6)))[:size]
 
-    def record(self, rows: Rows, replies: Sequence[Reply]) -> None:
+    def ask(self, teacher: LanguageModel) -> None:
+        rows, replies = self._rows, teacher.ask(self.questions)
         self._open[rows] = False
         self._asked, self.left = self._asked + len(rows), self.left - len(rows)
         cells = np.array(list(map(self._finding.cells, self._finding.values)))
         for row, reply in zip(rows, replies, strict=True):
             if not isinstance(reply, Unanswered):
                 self.answers[row] = logit((reply @ cells).clip(SUREST, 1 - SUREST))
+        self._rows = self._next_round()
 
 
 def distil(
@@ -124,20 +132,17 @@ def distil(
         Asking(name, findings, whole if is_whole else sentences, share)
         for name, is_whole in zip(findings, by_report, strict=True)
     ]
-    total, announced = sum(each.left for each in askings), False
-    while left := sum(each.left for each in askings):
-        rounds = {each: each.next_round() for each in askings if each.left}
-        questions = {
-            each: [Question(each.name, each.units.texts[row]) for row in rows]
-            for each, rows in rounds.items()
-        }
-        if not announced:
-            now = teacher.estimate(question for own in questions.values() for question in own)
-            if announced := now.new > 0:
-                later = (left - now.questions) * now.new // now.questions
-                announce(Estimate(total, now.new + later, now.seconds * (1 + later / now.new)))
-        for each, rows in rounds.items():
-            each.record(rows, teacher.ask(questions[each]))
+    total = sum(each.left for each in askings)
+    for each in askings:
+        while each.left and not teacher.count_new(each.questions):
+            each.ask(teacher)
+    if waiting := [question for each in askings for question in each.questions]:
+        now = teacher.estimate(waiting)
+        new = now.new + sum(each.left for each in askings) - len(waiting)
+        announce(Estimate(total, new, now.seconds * new / now.new))
+    while unfinished := [each for each in askings if each.left]:
+        for each in unfinished:
+            each.ask(teacher)
     return _gathered(askings, findings), total
 
 

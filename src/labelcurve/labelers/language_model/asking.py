@@ -84,6 +84,11 @@ class LanguageModel:
         self.unanswered.update(reply for reply in replies if isinstance(reply, Unanswered))
         return replies
 
+    def count_new(self, questions: Iterable[Question]) -> int:
+        """How many are neither in the cache nor repeats. It asks none."""
+        keys = {self._key(each) for each in map(self._prompt, questions) if each.text.strip()}
+        return len(keys) - len(self._cache.find(keys))
+
     def estimate(self, questions: Iterable[Question]) -> Estimate:
         """It times a few of the new questions, whose answers are kept."""
         count, sample, stream = 0, dict[bytes, Prompt](), iter(questions)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from labelcurve.corpus.corpus import Corpus, Flags
 from labelcurve.corpus.sample import machine_labelled
@@ -17,6 +18,9 @@ from labelcurve.models.terms.vocabulary import Vocabulary
 
 # A lesson's weight: its mean, how far all labels may move together, and each from the others.
 PRIORS = {"file": (0.8, 0.3, 0.3), "asked": (1.0, 0.3, 0.3)}
+# A language model's log odds count this many times if it is sure, and half that at HALF_SURE.
+SURE_WEIGHT, HALF_SURE = 2.0, 3.0
+SURE_YES = 2.0  # log odds from which it is believed even about wording that nothing else knows
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +68,18 @@ class Teacher:
         bags = Bags.of(self.texts, vocabulary, len(ruled))
         bags = replace(bags, answers=bags.answers * ruled)
         mask, evidence = ~np.isnan(self.evidence), np.nan_to_num(self.evidence)
-        before, after = (
-            fit_pooled(bags, (evidence > 0) & cells, cells, weak_terms, described, (), evidence)
-            for cells in (np.zeros_like(mask), mask)
-        )
+        start, nothing = (weak_terms, described), np.zeros_like(mask)
+        before = fit_pooled(bags, nothing, nothing, *start)
+        if self.kind == "file":
+            after = fit_pooled(bags, evidence > 0, mask, *start, evidence=evidence)
+        else:
+            # Its errors repeat on like sentences, so many hesitant answers must not add up.
+            sureness = evidence**2 / (evidence**2 + HALF_SURE**2)
+            targets = expit(before.logits(bags) + SURE_WEIGHT * sureness * evidence)
+            guided = ruled if described is None else ruled | described.any(axis=0)
+            believed = ~guided | (evidence > SURE_YES)
+            targets = np.maximum(targets, believed * expit(evidence))
+            after = fit_pooled(bags, targets * mask, mask, *start)
         pairs = zip(vars(after).values(), vars(before).values(), strict=True)
         change = PooledWeights(*((new - old) * self.labels for new, old in pairs))
         return Lesson(change, PRIORS[self.kind])

@@ -75,7 +75,7 @@ def _term_scales(reports: csr_array, flagged: Flags, labels: Flags, mask: Flags)
 
 def fit_pooled(
     bags: Bags,
-    labels: Flags,
+    labels: Flags | Floats,
     mask: Flags,
     weak_terms: Floats,
     described: Floats | None = None,
@@ -84,7 +84,7 @@ def fit_pooled(
 ) -> PooledWeights:
     """`weak_terms` were learned from the rules' answers, and `described` from descriptions.
 
-    Labels that may be wrong come with `evidence`: the log likelihood ratio of each.
+    Labels may be probabilities, or come with `evidence`: the log likelihood ratio of each.
     """
     sources, priors = [weak_terms], np.stack([SIGNAL_MEANS, SHARED_SPREADS, OWN_SPREADS])
     if described is not None:
@@ -93,7 +93,7 @@ def fit_pooled(
     means, shared_spreads, own_spreads = priors[:, :, None]
     reports, flagged = bags.by_report()
     seen = np.unique(reports.indices)  # other terms keep the weight that `weak_terms` gives them
-    scales = _term_scales(reports, flagged, labels, mask)[seen]
+    scales = _term_scales(reports, flagged, labels >= 0.5, mask)[seen]
     changes = [lesson.change for lesson in lessons]
     taught = np.reshape([reports @ c.report_terms for c in changes], (len(changes), *labels.shape))
     first_lesson = len(means) - len(lessons)
