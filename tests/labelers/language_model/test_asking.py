@@ -142,6 +142,12 @@ def test_the_estimate_counts_new_questions_and_keeps_the_answers_that_it_timed(o
     assert str(Estimate(5000, 4000, 11000)).endswith("4,000 of them new. That takes about 3 hours.")
 
 
+def test_the_estimate_warns_before_a_long_job_in_which_nothing_is_answered(opened):
+    refused = about(*(f"It is private, {number}." for number in range(30)))
+    assert "none of the first 17 was answered (17 refused)" in str(opened().estimate(refused))
+    assert not opened().estimate([*about("Clear."), *refused]).warning
+
+
 def test_a_damaged_or_later_cache_is_named(opened, tmp_path):
     with closing(sqlite3.connect(tmp_path / "answers")) as store:
         store.execute("PRAGMA user_version = 2")

@@ -38,6 +38,7 @@ class Estimate(NamedTuple):
     questions: int
     new: int  # those of them that are neither in the cache nor repeats
     seconds: float  # for those that are left after the timing
+    warning: str = ""
 
     def __str__(self) -> str:
         total = counted(self.questions, "question")
@@ -46,7 +47,7 @@ class Estimate(NamedTuple):
         units = ((86400, "day"), (3600, "hour"), (60, "minute"))
         size, unit = next((u for u in units if self.seconds >= 2 * u[0]), (1, "second"))
         duration = counted(max(1, round(self.seconds / size)), unit)
-        return f"{total}, {self.new:,} of them new. That takes about {duration}."
+        return f"{total}, {self.new:,} of them new. That takes about {duration}.{self.warning}"
 
 
 def open_backend(settings: LanguageModelSettings, root: Path = Path()) -> Backend:
@@ -101,11 +102,18 @@ class LanguageModel:
             starts += b"".join(key[:8] for key in fresh)
             sample |= {key: keyed[key] for key in fresh[: TIMED_QUESTIONS + 1 - len(sample)]}
         new, timed = len(np.unique(np.frombuffer(starts, np.uint64))), list(sample.values())
-        self._replies(timed[:1])  # this one loads the model
+        replies = self._replies(timed[:1])  # this one loads the model
         start = time.perf_counter()
-        self._replies(timed[1:])
+        replies += self._replies(timed[1:])
         each = (time.perf_counter() - start) / max(1, len(timed) - 1)
-        return Estimate(count, new, each * (new - len(timed)))
+        left, warning = new - len(timed), ""
+        failures = Counter(reply for reply in replies if isinstance(reply, Unanswered))
+        if left and failures.total() == len(timed):
+            warning = (
+                f" Warning: none of the first {len(timed)} was answered ({_reasons(failures)}). "
+                "Check the model and any server's log before you wait for the rest."
+            )
+        return Estimate(count, new, each * left, warning)
 
     def record(self) -> dict[str, Any]:
         """For a methods text. The dates are the first and last of the answers given so far."""
@@ -122,7 +130,7 @@ class LanguageModel:
         """What has been left unanswered so far, if anything."""
         if not self.unanswered:
             return ""
-        reasons = listed(f"{count:,} {why.value}" for why, count in self.unanswered.most_common())
+        reasons = _reasons(self.unanswered)
         return f"{counted(self.unanswered.total(), 'question')} left unanswered: {reasons}."
 
     @cached_property
@@ -174,6 +182,10 @@ class LanguageModel:
         for at in long:
             parts = [prompts[at]._replace(text=half) for half in halves(prompts[at].text)]
             yield at, _of_parts([reply for _, reply in self._whole_or_split(parts)])
+
+
+def _reasons(failures: Counter[Unanswered]) -> str:
+    return listed(f"{count:,} {why.value}" for why, count in failures.most_common())
 
 
 def halves(text: str) -> list[str]:
