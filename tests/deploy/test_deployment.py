@@ -11,11 +11,12 @@ from scipy.special import expit
 import labelcurve
 from labelcurve import layout
 from labelcurve.corpus.corpus import Corpus
+from labelcurve.corpus.findings import Findings
 from labelcurve.corpus.split import SplitSettings, split_corpus
 from labelcurve.experiments.dataset import Dataset
 from labelcurve.experiments.held_out import HeldOut
 from labelcurve.scoring.calibration import calibrated
-from labelcurve.scoring.thresholds import Goal
+from labelcurve.scoring.thresholds import Goal, choose_threshold
 from labelcurve.stages import crossfit, final
 from labelcurve.study.study import Study
 
@@ -142,3 +143,20 @@ def test_without_random_reports_the_picked_ones_correct_a_timid_model(goal):
     by_machine = replace(corpus, reports=tuple(replace(r, by_machine=True) for r in corpus.reports))
     lines, cuts = HeldOut(by_machine, rows % 5, scores[rows]).settle(goal)
     assert lines.tolist() == [[1, 0]] * 3 and {each.value for each in cuts} == {0.5}
+
+
+def test_thresholds_that_lack_positives_share_one_warning(model_folder):
+    def warnings(*positives):
+        cuts = [choose_threshold(np.arange(50) < n, np.linspace(1, 0), Goal()) for n in positives]
+        findings = Findings().covering("abcd"[: len(cuts)])
+        model = replace(labelcurve.load_model(model_folder), findings=findings, thresholds=cuts)
+        assert len(model.warnings) == sum(n < 10 for n in positives)
+        return model.caveats([])
+
+    assert warnings(20, 1) == [
+        "The threshold of b is not well supported: it has only 1 held-out positive, and needs 10."
+    ]
+    assert warnings(1, 9, 20, 4) == [
+        "The thresholds of a, b and d are not well supported. "
+        "In each case, it has only 1 to 9 held-out positives, and needs 10."
+    ]

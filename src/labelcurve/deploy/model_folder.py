@@ -1,5 +1,6 @@
 """The Labeler to deploy: a classifier with its cleaning, calibration and thresholds."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Report
-from labelcurve.corpus.counts import counted
+from labelcurve.corpus.counts import counted, listed
 from labelcurve.corpus.findings import Decided, Finding, Findings
 from labelcurve.corpus.sections import SectionSettings, clean
 from labelcurve.errors import UserError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +44,22 @@ class DeployedModel:
 
     @property
     def warnings(self) -> list[str]:
+        """One for each label whose threshold is not well supported."""
         return [
-            f"The {'threshold of' if column in self.findings else 'decision on'} {column} is not "
-            f"well supported: {threshold.warning}."
-            for column, threshold in zip(self.findings.columns, self.thresholds, strict=True)
-            if threshold.warning
+            _unsupported({column: reason}, column in self.findings)
+            for column, (_, reason) in zip(self.findings.columns, self.thresholds, strict=True)
+            if reason
         ]
+
+    @property
+    def joined_warnings(self) -> list[str]:
+        """One for all the labels whose reasons differ only in their numbers."""
+        groups: dict[tuple[bool, str], dict[str, str]] = {}
+        for column, (_, reason) in zip(self.findings.columns, self.thresholds, strict=True):
+            if reason:
+                wording = re.sub(rf"{_NUMBER.pattern}|s\b", "", reason)  # singular or plural
+                groups.setdefault((column in self.findings, wording), {})[column] = reason
+        return [_unsupported(reasons, yes_no) for (yes_no, _), reasons in groups.items()]
 
     @property
     def detail_names(self) -> list[str]:
@@ -62,9 +74,9 @@ class DeployedModel:
     def caveats(self, reports: Sequence[Report]) -> Sequence[str]:
         covered = getattr(self.classifier, "covered", lambda _: None)
         if (count := covered(clean(report.raw, self.sections) for report in reports)) is None:
-            return self.warnings
+            return self.joined_warnings
         return [
-            *self.warnings,
+            *self.joined_warnings,
             f"This model adds a file's answers to its own, and has them for {count:,} of the first "
             f"{counted(len(reports), 'report')}. "
             "It labels any other report from its text alone, and may do worse there than the "
@@ -126,6 +138,19 @@ class DeployedModel:
             np.array([label["calibration"] for label in labels]),
             [Threshold(label["threshold"], label["warning"]) for label in labels],
         )
+
+
+def _unsupported(reasons: dict[str, str], yes_no: bool) -> str:
+    """`reasons` is by label. Where their numbers differ, the range is given."""
+    noun, link = ("threshold", "of") if yes_no else ("decision", "on")
+    plural, names = max(reasons.values(), key=len), listed(reasons)
+    if len(reasons) == 1:
+        return f"The {noun} {link} {names} is not well supported: {plural}."
+    places = zip(*map(_NUMBER.findall, reasons.values()), strict=True)
+    ordered = (sorted(place, key=lambda number: (len(number), number)) for place in places)
+    ranges = (" to ".join(dict.fromkeys([place[0], place[-1]])) for place in ordered)
+    reason = _NUMBER.sub(lambda _: next(ranges), plural)
+    return f"The {noun}s {link} {names} are not well supported. In each case, {reason}."
 
 
 def _verify(folder: Path) -> None:

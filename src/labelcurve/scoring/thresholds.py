@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from labelcurve.corpus.corpus import Flags
+from labelcurve.corpus.counts import counted
 from labelcurve.scoring.calibration import calibration_error
 from labelcurve.scoring.precision import Numbers, precision_recall_f1
 from labelcurve.settings import StrictSettings
@@ -53,7 +54,8 @@ def choose_threshold(
     weights = np.ones(len(labels)) if weights is None else weights
     positives = effective_count(weights[labels])
     stated, needed = goal.stated, goal.positives_needed
-    warning = f"only {positives} held-out positives, and it needs {needed}" * (positives < needed)
+    too_few = f"it has only {counted(positives, 'held-out positive')}, and needs {needed}"
+    warning = too_few if positives < needed else ""
     if not positives or (warning and not stated):
         return Threshold(EVEN_ODDS, warning)
     cuts = np.unique(probabilities[labels])[::-1]
@@ -70,7 +72,7 @@ def choose_threshold(
         point = int(np.flatnonzero(precision >= goal.precision)[-1])
         flagged = effective_count(weights[probabilities >= cuts[point]])
         if flagged < needed and not warning:
-            warning = f"it flags only {flagged} held-out reports, and it needs {needed}"
+            warning = f"it flags only {counted(flagged, 'held-out report')}, and needs {needed}"
     lowest_flagged = cuts[point]
     next_below = probabilities[probabilities < lowest_flagged].max(initial=0)
     return Threshold(float(lowest_flagged + next_below) / 2, warning)

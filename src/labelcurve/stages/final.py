@@ -27,7 +27,7 @@ def main(study: Study) -> None:
     settled = settle(held_out, goal, findings)
     model = DeployedModel(goal.model, classifier, sections, findings, *settled)
     model.save(study / layout.FINAL)
-    print(*model.warnings, sep="\n")
+    print(*model.joined_warnings, sep="\n")
     scores = final_table(model, held_out, goal, dataset.tested)
     write_table(scores, study / layout.METRICS / "final.csv")
     write_table(disputed_table(model, held_out), study / "data/disputed.csv")
