@@ -292,5 +292,6 @@ def test_advice_for_another_model_says_so_and_covers_the_deployed_one(
 ):
     params = {"final": {"model": deployed}, "forecast": {"model": "rising", "priority": BOTH}}
     study = advice_with(folder, tmp_path, monkeypatch, params)
-    assert study["recommendation"].startswith("For rising, which is not deployed: label")
+    opening = f"The study deploys {deployed}, but this advice is for rising: label"
+    assert study["recommendation"].startswith(opening)
     assert verdict in study["caveats"][0]

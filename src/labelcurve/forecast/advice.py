@@ -45,8 +45,9 @@ def advise(standing: Standing) -> Advice:
         choice = Choice("nothing", "stop", "The pool has no unlabelled reports left.")
     step = replace(offers[choice.kind], reason=choice.reason)
     first = opening(step, first_labels=not standing.today)
-    if standing.situation.deployed not in (None, standing.model):
-        first = f"For {standing.model}, which is not deployed: {first[0].lower()}{first[1:]}"
+    if (deployed := standing.situation.deployed) not in (None, standing.model):
+        other = f"The study deploys {deployed}, but this advice is for {standing.model}"
+        first = f"{other}: {first[0].lower()}{first[1:]}"
     if step.reports and not standing.unpriced:
         first += f" ({cost(step.reports, standing.settings)})"
     rest = (step.buys, step.reason) if step.reports else (step.reason, step.buys)
