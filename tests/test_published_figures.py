@@ -26,9 +26,20 @@ def assert_shows(cell, values):
     assert shown == pytest.approx(list(values), abs=0.00051)
 
 
+def test_the_readme_gives_the_committed_curve_from_descriptions():
+    table = next(tables("README.md"))
+    measured = pd.read_csv(REPOSITORY / "metrics/descriptions.csv").query("label == 'macro'")
+    measured = measured.set_index(["model", "strategy", "n_labelled"])["auc_pr"]
+    assert table.shape == (2, 3)
+    for (title, size), cell in table.stack().items():
+        model, strategy, _ = re.findall(r"\w+", title)
+        assert_shows(cell, [measured[model, strategy, int(size.split()[0])]])
+
+
 def test_the_readme_gives_the_committed_scores():
-    table, measured = next(tables("README.md")), scores("metrics/scores.csv")
-    assert set(table.index) == set(measured.index.get_level_values("model"))
+    table, measured = list(tables("README.md"))[1], scores("metrics/scores.csv")
+    # Here `guided` starts from rules that were tuned on the corpus, so it is no headline figure.
+    assert set(table.index) == set(measured.index.get_level_values("model")) - {"guided"}
     for (model, size), cell in table.stack().items():
         by_count = measured.loc[model, "micro"].set_index("n_labelled")
         row = by_count.loc[int(size.split()[0].replace(",", ""))]
