@@ -113,7 +113,7 @@ def pooled_gains(scores, runs, percent):
     errors = [SamplingError(int(count), 0, 1, 0) for count in last.test_positives]
     forecasts = pooled(alone, (last.n_positive / last.n_labelled).to_numpy(), errors)
     for label, forecast in zip(last.index[:-2], forecasts, strict=False):
-        if not forecast.doubt and last.test_positives[label] >= MIN_POSITIVES:
+        if not forecast.refusal and last.test_positives[label] >= MIN_POSITIVES:
             more = np.array([end.n_labelled[label] - forecast.today])
             gain, low, high = gain_band(forecast, more)[:, 0]
             true = end.auc_pr[label] - last.auc_pr[label]

@@ -26,7 +26,7 @@ def picked_texts(texts, chances, known, count):
     return {report.text for report in pick([reports(texts)], predict, known, count, "", 0)}
 
 
-def test_the_doubtful_report_wins_over_the_sure_ones():
+def test_the_uncertain_report_wins_over_the_sure_ones():
     chance = {"surely": [0.99], "perhaps": [0.5], "surely not": [0.01]}
     assert picked_texts(chance, chance.get, labelled(edema=20), 1) == {"perhaps"}
 

@@ -106,4 +106,4 @@ def test_the_default_sizes_are_enough_for_a_forecast(pool):
     trains = np.ones(pool, dtype=bool)
     *counts, _ = doubling_sizes(Split(1, np.full(pool, NO_FOLD), ~trains, trains))
     sizes = np.array([*(int(each[1:]) for each in counts), pool])
-    assert not Forecast.of(Curve.of(sizes, 0.9 - 0.05 * (sizes / pool) ** -0.4)).doubt
+    assert not Forecast.of(Curve.of(sizes, 0.9 - 0.05 * (sizes / pool) ** -0.4)).refusal

@@ -207,7 +207,7 @@ def test_macro_is_refused_when_it_averages_a_scarce_label(ask, folds, scarce):
     ]
     _, rare, _, _, macro = study_curves("rising", scores)
     assert 0 < rare.error.positives < 10 <= macro.error.positives
-    assert f"averages {scarce} with under 10" in macro.forecast.doubt
+    assert f"averages {scarce} with under 10" in macro.forecast.refusal
     assert ask("rising").curves[-1].reliable
 
 

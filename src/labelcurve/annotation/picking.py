@@ -1,4 +1,4 @@
-"""Choose the reports that are most worth an expert's time. docs/labelling.md gives the method."""
+"""Choose the reports that an expert should label next. docs/labelling.md gives the method."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ FEWEST_POSITIVES = 3  # until a label has these, a batch holds its most probable
 STEM = 6  # letters of each word of a label's name that a report must hold
 
 Batches = Iterable[Sequence[Report]]
-Worth = NDArray[np.float32]  # a row a report and a column a label
+Utility = NDArray[np.float32]  # a row a report and a column a label
 
 
 def fingerprint(text: str) -> bytes:
@@ -49,19 +49,24 @@ def pick(
     """Up to `count` of the reports, a share at random and the rest picked, in a shuffled order."""
     drawn: list[Report] = []
     shortlist: list[Report] = []
-    worth = chance = np.zeros((0, len(labelled.label_names)), dtype=np.float32)
+    utility = chance = np.zeros((0, len(labelled.label_names)), dtype=np.float32)
     wanted = np.maximum(FEWEST_POSITIVES - labelled.labels.sum(axis=0), 0)
     for batch in filter(None, batches):
         drawn = _lowest(drawn, batch, round(count * random_share), salt)
         shortlist += batch
         own = predict(texts := [report.text for report in batch])
-        worth, chance = np.vstack([worth, _worth(texts, own, labelled)]), np.vstack([chance, own])
-        rows = np.union1d(_best_rows(worth, count), np.flatnonzero(_likeliest(chance).any(axis=1)))
-        shortlist, worth, chance = [shortlist[row] for row in rows], worth[rows], chance[rows]
+        utility, chance = (
+            np.vstack([utility, _utility(texts, own, labelled)]),
+            np.vstack([chance, own]),
+        )
+        rows = np.union1d(
+            _best_rows(utility, count), np.flatnonzero(_likeliest(chance).any(axis=1))
+        )
+        shortlist, utility, chance = [shortlist[row] for row in rows], utility[rows], chance[rows]
     taken = set(drawn)
     free = [row for row, report in enumerate(shortlist) if report not in taken]
     texts = [shortlist[row].text for row in free]
-    rows = _varied(texts, worth[free], count - len(drawn), _likeliest(chance)[free], wanted)
+    rows = _varied(texts, utility[free], count - len(drawn), _likeliest(chance)[free], wanted)
     picked = [replace(shortlist[free[row]], chosen="picked") for row in rows]
     return shuffled(drawn + picked, f"{salt} order")  # another salt, or the drawn would come first
 
@@ -76,7 +81,7 @@ def pick_unread(
     return pick([list(filter(None, unread.values()))], predict, labelled, count, salt)
 
 
-def _worth(texts: Sequence[str], chance: Probabilities, labelled: Corpus) -> Worth:
+def _utility(texts: Sequence[str], chance: Probabilities, labelled: Corpus) -> Utility:
     """The model's uncertainty, and a bonus for naming a label, which fades as it gains positives.
 
     A model is sure of a label that it has never seen present, and the name finds the first
@@ -99,14 +104,16 @@ def _likeliest(chance: Probabilities) -> Flags:
     return likely & (chance > 2 * chance.min(axis=0, initial=1))
 
 
-def _best_rows(worth: Worth, count: int) -> Rows:
+def _best_rows(utility: Utility, count: int) -> Rows:
     """The best overall, and each label's own best, so that no label crowds out another."""
-    overall = np.argsort(-worth.sum(axis=1), kind="stable")[: count + SHORTLIST]
-    each = np.argsort(-worth, axis=0, kind="stable")[:SHORTLIST_A_LABEL]
+    overall = np.argsort(-utility.sum(axis=1), kind="stable")[: count + SHORTLIST]
+    each = np.argsort(-utility, axis=0, kind="stable")[:SHORTLIST_A_LABEL]
     return np.union1d(overall, each)
 
 
-def _varied(texts: Sequence[str], worth: Worth, count: int, likely: Flags, wanted: Rows) -> Rows:
+def _varied(
+    texts: Sequence[str], utility: Utility, count: int, likely: Flags, wanted: Rows
+) -> Rows:
     """Take the best report, mark down those like it and the labels that it serves, and repeat.
 
     Each label first gets the likely reports that are `wanted`. By uncertainty alone, one rare
@@ -119,17 +126,17 @@ def _varied(texts: Sequence[str], worth: Worth, count: int, likely: Flags, wante
     by_report = TfidfTransformer().fit_transform(words)
     by_word = by_report.T.tocsr()
     # Halfway to giving each label the same say, since rare labels have less uncertainty.
-    worth = worth / np.sqrt(np.sort(worth, axis=0)[-count:].mean(axis=0) + 1e-9)
-    served = np.zeros(worth.shape[1])
+    utility = utility / np.sqrt(np.sort(utility, axis=0)[-count:].mean(axis=0) + 1e-9)
+    served = np.zeros(utility.shape[1])
     likeness = np.zeros(len(texts))
     rows: list[int] = []
     for _ in range(count):
-        gain = worth @ (1 / (1 + 2 * served / count)) * np.sqrt(np.maximum(1 - likeness, 1e-3))
+        gain = utility @ (1 / (1 + 2 * served / count)) * np.sqrt(np.maximum(1 - likeness, 1e-3))
         gain[rows] = -1
         lacking = np.minimum(wanted, likely.sum(axis=0)) - likely[rows].sum(axis=0)
         if lacking.max() > 0 and 2 * len(rows) < count:
             gain[~likely[:, lacking.argmax()]] = -1
         rows.append(best := int(gain.argmax()))
-        served += worth[best]
+        served += utility[best]
         likeness = np.maximum(likeness, (by_report[best] @ by_word).toarray().ravel())
     return np.array(rows)

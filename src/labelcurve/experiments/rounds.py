@@ -91,7 +91,10 @@ def _train_with(recipe: Recipe, dataset: Dataset, added: Corpus) -> tuple[Predic
     )
     now_labelled = {report.key for report in added.reports}
     pool = Corpus.unlabelled([r for r in dataset.pool.reports if r.key not in now_labelled])
-    draws, picked = draw_samples(corpus, split, "p100", recipe.sample, recipe.settings.repeats), []
+    draws, picked = (
+        draw_samples(corpus, split, "p100", recipe.sample, recipe.repeats("p100", split)),
+        [],
+    )
     for (fold, repeat), draw in draws.items():
         allowed = split.outside_test(corpus, added, fold)
         draws[fold, repeat] = Draw(np.append(draw.training, len(corpus) + allowed), draw.validation)

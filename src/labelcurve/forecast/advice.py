@@ -197,7 +197,7 @@ def _adds_little(standing: Standing) -> str:
 
 def _why_not(standing: Standing, offer: Option, choices: list[Choice]) -> str:
     if offer.kind == "nothing":
-        return "Another step should be worth its cost."
+        return "Another step should justify its cost."
     if not offer.reports:
         if standing.settings.affordable == 0:
             return "The budget buys no reports."

@@ -22,14 +22,16 @@ class Forecast:
     curve: Curve
     paths: Paths | None  # None with fewer than two sizes
     backtest: Backtest | None
-    doubt: str  # why it cannot be trusted at any size; empty if it can
+    refusal: str  # why it cannot be trusted at any size; empty if it can
     unplotted: int = 0  # labels in hand beyond the largest size, as under cross-validation
     pooled: bool = False  # then each measured path is one team's, and its gains have their luck
 
     @classmethod
     def of(cls, curve: Curve) -> Self:
         backtest = _backtest(curve)
-        return cls(curve, fit(curve) if len(curve) > 1 else None, backtest, _doubt(curve, backtest))
+        return cls(
+            curve, fit(curve) if len(curve) > 1 else None, backtest, _refusal(curve, backtest)
+        )
 
     @property
     def largest(self) -> int:
@@ -42,8 +44,8 @@ class Forecast:
 
     def reason(self, n: int) -> str:
         """Why the forecast for `n` labels cannot be trusted; empty if it can."""
-        if self.doubt:
-            return self.doubt
+        if self.refusal:
+            return self.refusal
         if n > REACH * self.largest:
             return (
                 f"{n:,} is too far: a forecast reaches {REACH} times the largest measured size, "
@@ -74,7 +76,7 @@ def _backtest(curve: Curve) -> Backtest | None:
     return Backtest(from_n, n, observed, score, low, high, abs(score - observed), passed)
 
 
-def _doubt(curve: Curve, backtest: Backtest | None) -> str:
+def _refusal(curve: Curve, backtest: Backtest | None) -> str:
     if len(curve) < MIN_SIZES:
         return f"There are too few sizes with a score: {len(curve)}, and {MIN_SIZES} are needed."
     if backtest is None:

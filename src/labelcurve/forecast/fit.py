@@ -1,7 +1,7 @@
 """From a measured curve to many plausible continuations of it.
 
 Candidates from every family are weighted by how well they explain the points, so the spread of
-the draws holds the doubt about the family, its parameters and the amount of noise.
+the draws holds the uncertainty about the family, its parameters and the amount of noise.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ NOISE_SPREAD = 0.8  # of its logarithm
 NOISE_STEPS = np.linspace(-2.5, 3.5, 9)  # the levels tried, in units of that spread
 NESTING = 0.5  # the share of a run's noise that comes from its sample, not its initialisation
 MISFIT = 1.3  # how far a curve strays from its family in one doubling, in units of noise
-GAIN_DOUBT = (0.2, 0.4)  # below and above: real curves outrun their family more than they lag
+GAIN_SPREAD = (0.2, 0.4)  # below and above: real curves outrun their family more than they lag
 TAKE_OFF = 16.0  # how far a low, erratic curve may leap in one doubling, in units of noise
 LEARNT = 0.8  # from this score on, it does not
 
@@ -98,10 +98,10 @@ def fit(curve: Curve) -> Paths:
     for number, smoother in enumerate(noise.smoother):
         past[level == number] += scatter[level == number] @ smoother
 
-    doubt, drift, offset, run, leap = paired_normals(5, seed=0)
+    gain_error, drift, offset, run, leap = paired_normals(5, seed=0)
     drawn, row = np.unique(candidate, return_inverse=True)
     shapes = to_odds(candidates.take(drawn).scores(np.append(1, FUTURE)))[row]
-    factor = np.maximum(0, 1 + doubt * np.where(doubt < 0, *GAIN_DOUBT))
+    factor = np.maximum(0, 1 + gain_error * np.where(gain_error < 0, *GAIN_SPREAD))
     future = past[:, -1:] + factor * (shapes[:, 1:] - shapes[:, :1])
     future += drift * noise.level[level, None] * np.sqrt(np.log2(FUTURE))
     # A network that has not learnt its task yet can do so all at once. Most draws do not leap.

@@ -34,7 +34,7 @@ def gain_curves(
     goals: Mapping[str, Target],
 ) -> list[GainCurve]:
     """One model's, on one test set. Micro's mistakes are the sum of the findings'."""
-    reliable = [curve for curve in curves if not curve.forecast.doubt]
+    reliable = [curve for curve in curves if not curve.forecast.refusal]
     bands = {each.label: gain_band(each.forecast, np.array(more, float)) for each in reliable}
     left = {
         each.label: share_left(each.points[-1].score, bands[each.label][0]) for each in reliable
@@ -56,5 +56,5 @@ def gain_curves(
         own = counts[label] if label in counts and label in bands else np.empty((2, 0))
         missed, wrong = own.round(2).tolist()
         figures = (gain, low, high, missed, wrong, goals.get(label))
-        table.append(GainCurve(label, curve.points, curve.forecast.doubt, *figures))
+        table.append(GainCurve(label, curve.points, curve.forecast.refusal, *figures))
     return table

@@ -24,14 +24,14 @@ class SamplingError:
 
 
 def with_sampling_error(forecast: Forecast, error: SamplingError) -> Forecast:
-    doubt = forecast.doubt
+    refusal = forecast.refusal
     if error.positives < MIN_POSITIVES:
-        doubt = (
+        refusal = (
             f"The test set has too few positives: {error.positives}, "
             f"and {MIN_POSITIVES} are needed."
         )
     paths = forecast.paths and _widen(forecast.paths, forecast.curve, error)
-    return replace(forecast, paths=paths, doubt=doubt)
+    return replace(forecast, paths=paths, refusal=refusal)
 
 
 def _widen(paths: Paths, curve: Curve, error: SamplingError) -> Paths:

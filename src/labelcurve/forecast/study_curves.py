@@ -59,8 +59,8 @@ def study_curves(
             for own, error in zip(scores.T, errors, strict=True)
         ]
         alone = [replace(forecast, unplotted=unplotted) for forecast in alone]
-        if doubt := _macro_doubt(latest):
-            alone[-1] = replace(alone[-1], doubt=doubt)
+        if refusal := _macro_refusal(latest):
+            alone[-1] = replace(alone[-1], refusal=refusal)
         for at, forecast in enumerate(pooled(alone, last.n_positive / last.n_labelled, errors)):
             rows = zip(counts, measured[:, :, at], strict=True)
             points = [Point(n, *map(rounded, row)) for n, row in rows if np.isfinite(row).all()]
@@ -70,7 +70,7 @@ def study_curves(
             )
 
 
-def _macro_doubt(estimate: Estimate) -> str:
+def _macro_refusal(estimate: Estimate) -> str:
     """The macro average gives a scarce label full weight, and with it that label's error."""
     # A label with no positive is no part of it, but under cross-validation new labels bring it in.
     least = 0 if estimate.cross_validated else 1

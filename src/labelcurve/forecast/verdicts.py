@@ -86,9 +86,9 @@ def outlook(forecast: Forecast, question: Question, prevalence: float | None = N
         for with_luck in (True, False)
     )
     verdict: Verdict = "cannot tell"
-    if not forecast.doubt and average.high < question.min_gain:
+    if not forecast.refusal and average.high < question.min_gain:
         verdict = "saturated"
-    elif not forecast.doubt and average.low > 0 and average.gain >= question.min_gain:
+    elif not forecast.refusal and average.low > 0 and average.gain >= question.min_gain:
         verdict = "still rising"
 
     sizes = np.union1d(np.geomspace(forecast.curve.sizes[0], REACH * largest, 200), [today])
@@ -128,7 +128,7 @@ def _target(
     sizes, today = _size_range(needed, prevalence), forecast.today
     more = None if sizes.reports is None else max(0, sizes.reports - today)
     says_nothing = more and sizes.low is not None and sizes.low <= today and sizes.high is None
-    if forecast.doubt or says_nothing:
+    if forecast.refusal or says_nothing:
         status: Status = "cannot tell"
     elif more is not None:
         status = "within reach" if more else "reached"

@@ -59,7 +59,7 @@ class TreeClassifier:
                 [tokens.quote(at, at + 1).lower() or "-" for at in range(start, end)]
             )
             if _is_clause(tree[:].root) and _Sentence(terms, tree, start).govern(tokens, end):
-                word_order.doubt_alternatives(terms)
+                word_order.hedge_alternatives(terms)
                 return [term for term in terms if term.role == MENTION]
         return word_order.classify(terms, tokens, start, end)
 

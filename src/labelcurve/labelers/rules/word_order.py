@@ -22,7 +22,7 @@ def classify(terms: list[Term], tokens: Tokens, start: int, end: int) -> list[Te
         for at in sorted(backward):
             _govern_back(terms, at, _reach_back(terms, at, backward), in_aside)
     if _OR in roles:
-        doubt_alternatives(terms)
+        hedge_alternatives(terms)
     return [term for term in terms if term.role == MENTION]
 
 
@@ -258,7 +258,7 @@ def _govern_back(terms: list[Term], at: int, reached: list[int], in_aside: set[i
             mention.cue = terms[at]
 
 
-def doubt_alternatives(terms: list[Term]) -> None:
+def hedge_alternatives(terms: list[Term]) -> None:
     """Make both sides of "atelectasis or scar" uncertain, unless a cue governs them."""
     for at, term in enumerate(terms):
         if term.role != _OR:
