@@ -1,8 +1,7 @@
 """Another program's output as a Labeler."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -47,11 +46,9 @@ def read_file_labeler(
     """Rows are found by the ids of `reports`. Other rows and columns are ignored."""
     faults = Faults()
     study = Source(path=Path("the study"), id=id_column, labels=tuple(findings))
-    file = join_by_id(path, study, reports, faults)
+    file = join_by_id(path, study, reports, faults).without_strays()
     if id_column:
         file.table.column(id_column)
-    ours = file.reports >= 0
-    file = replace(file, rows=[*compress(file.rows, ours)], reports=file.reports[ours])
     columns = read_columns(file, findings, faults, blank)
     decisions, scores = map(np.column_stack, zip(*columns.values(), strict=True))
     rows: dict[str, int] = {}

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -24,6 +26,11 @@ class SecondFile:
     rows: list[Row]
     id_column: int
     reports: Rows  # for each row, the report with its id, or -1
+
+    def without_strays(self) -> Self:
+        """Only the rows that belong to a report."""
+        ours = self.reports >= 0
+        return replace(self, rows=[*compress(self.rows, ours)], reports=self.reports[ours])
 
 
 def join_by_id(path: Path, source: Source, known: Sequence[Report], faults: Faults) -> SecondFile:

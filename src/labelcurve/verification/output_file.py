@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +30,7 @@ def read_output_file(
     joined = join_by_id(path, Source(path=Path("the pool"), id=id_column), pool, faults)
     if strays := int((joined.reports < 0).sum()):
         print(f"{path}: left out {counted(strays, 'row')} not in the pool.", file=sys.stderr)
-        ours = joined.reports >= 0
-        joined = replace(joined, rows=[*compress(joined.rows, ours)], reports=joined.reports[ours])
+        joined = joined.without_strays()
     columns = read_columns(joined, findings, faults, blank)
     faults.raise_any()
     output = as_output(columns)
