@@ -79,7 +79,7 @@ def _choices(standing: Standing, offers: Options) -> Iterator[Choice]:
             why = "More training would add little, and the archive's labels are unchecked."
         yield Choice("verify", "stop" if settled else "test", why)
     yield from _unchecked_labels(standing)
-    yield _nothing(standing, offers["train"])
+    yield _nothing(standing)
 
 
 def _first_labels(standing: Standing) -> Iterator[Choice]:
@@ -175,7 +175,7 @@ def _unchecked_labels(standing: Standing) -> Iterator[Choice]:
         yield Choice("second-read", "test", why)
 
 
-def _nothing(standing: Standing, training: Option) -> Choice:
+def _nothing(standing: Standing) -> Choice:
     if not standing.deciding:
         why = next((each.reason for each in standing.findings), "Nothing has been measured yet.")
         return Choice("nothing", "cannot tell", why)
