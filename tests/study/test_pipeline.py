@@ -13,8 +13,9 @@ from labelcurve.models.classifier import model_names, model_settings
 from labelcurve.settings import read_params
 from labelcurve.study import fingerprint, pipeline
 from labelcurve.study.checks import check_params
+from labelcurve.study.new_folder import COPIED
 from labelcurve.study.profiles import apply_profile
-from labelcurve.study.scaffold import COPIED, init_example
+from labelcurve.study.scaffold import init_example
 from labelcurve.study.study import Study
 from labelcurve.study.template import TEMPLATES
 from studies import REPOSITORY

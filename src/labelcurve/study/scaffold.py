@@ -1,14 +1,9 @@
 """`labelcurve init`: make a study, as a git and DVC repository of its own."""
 
-import re
 import shutil
-import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from labelcurve import layout
 from labelcurve.corpus.audit import audit
@@ -21,18 +16,15 @@ from labelcurve.corpus.split import SplitSettings
 from labelcurve.corpus.text_audit import text_notes
 from labelcurve.errors import UserError
 from labelcurve.labelers.rules.starter import starter_rules
-from labelcurve.readers.formats import REPORT_ENDINGS
 from labelcurve.readers.labelled import read_labelled
 from labelcurve.readers.source_settings import ReportFile, Source
 from labelcurve.readers.unlabelled import read_reports
 from labelcurve.storage import write_text
 from labelcurve.study.confirmed_names import STARTER
 from labelcurve.study.frozen_split import save_split, split_record
-from labelcurve.study.git import git
-from labelcurve.study.ignored import refresh_gitignore
-from labelcurve.study.pipeline import ARCHIVE, refresh_pipeline
-from labelcurve.study.study import Study
-from labelcurve.study.template import TEMPLATES, render
+from labelcurve.study.new_folder import input_copier, new_study
+from labelcurve.study.pipeline import ARCHIVE
+from labelcurve.study.template import render
 
 OWN = "reports"  # the name of a source that is no public collection
 PAPER_SIZES = ["p001", "p002", "p005", "p010", "p020", "p050", "p100"]
@@ -40,26 +32,12 @@ NO_PATIENTS = (
     "No patient column was found. If a patient can have several reports, name it as `patient` in "
     "params.yaml, or they will be on both sides of the split and inflate the scores."
 )
-COPIED = {
-    ".gitignore": "study.gitignore",
-    "README.md": "study-readme.md",
-    "inputs/.gitignore": "inputs.gitignore",
-    "plots/templates/learning.json": "plots/learning.json",
-    "plots/templates/pr.json": "plots/pr.json",
-}
-WRITTEN = {
-    ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
-    ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
-    ".dvcignore": "__pycache__\n.partial-*\n.DS_Store\n~$*\n",
-    ".gitattributes": "* text=auto eol=lf\n",
-    "ledger/.gitkeep": "",
-}
 
 
 def init_example(folder: Path, example: str, workflow: bool = False) -> list[str]:
     if example.lower() != "openi":
         raise UserError(f"There is no example {example!r}. The one example is openi.")
-    with _new_study(folder, workflow) as study:
+    with new_study(folder, workflow) as study:
         _write_params(
             study,
             example=True,
@@ -83,7 +61,7 @@ def init_study(
 ) -> list[str]:
     """Returns sentences on how the reports were read and how they will be tested."""
     declared = Findings.read(findings_file) if findings_file else Findings()
-    with _new_study(folder, workflow) as study:
+    with new_study(folder, workflow) as study:
         reading = read_labelled(OWN, source, declared, confirmed=()).require_labels()
         corpus, source = reading.cleaned(SectionSettings()), reading.source
         policy, split = default_split(corpus, test or ("given" if source.test == "given" else None))
@@ -100,7 +78,7 @@ def init_study(
         write_text(study / STARTER, starter_rules(declared.covering(corpus.label_names)))
         if findings_file:
             shutil.copyfile(findings_file, study / layout.FINDINGS)
-        copy = _copier(study)
+        copy = input_copier(study)
         name = OWN if source.format in ("table", "text", "label_studio") else source.format
         record = split_record(corpus, split, {OWN: policy}, SplitSettings(folds=split.folds))
         save_split(study, {name: record[OWN]})
@@ -142,13 +120,13 @@ def init_from_pool(
     findings = Findings.read(findings_file)
     if not findings:
         raise UserError(f"{findings_file} declares no finding. Add at least one.")
-    with _new_study(folder, workflow) as study:
+    with new_study(folder, workflow) as study:
         first = next(read_reports(pool), [])
         if not any(report.raw.strip() for report in first):
             raise UserError(f"{pool.path} starts with no report text. Name its column with --text.")
         write_text(study / STARTER, starter_rules(findings))
         shutil.copyfile(findings_file, study / layout.FINDINGS)
-        block = _block(pool, _copier(study))
+        block = _block(pool, input_copier(study))
         _write_params(study, source=None, pool=block, models=["guided"], sizes=["p100"], repeats=1)
     return [
         *([] if any(map(names_patient, first)) else [f"Warning: {NO_PATIENTS}"]),
@@ -185,80 +163,3 @@ def _write_params(study: Path, **values: Any) -> None:
 def _block(file: ReportFile, copy: Callable[[Path], Path]) -> dict[str, Any]:
     copies = {key: copy(path).as_posix() for key, path in file.files().items()}
     return file.model_dump(mode="json", exclude_defaults=True) | copies
-
-
-def _copier(study: Path) -> Callable[[Path], Path]:
-    """Copies each file once into inputs/, so that the study works on any machine."""
-    copies: dict[Path, Path] = {}
-
-    def copy(path: Path) -> Path:
-        path = path.expanduser().resolve()
-        if path not in copies:
-            name = re.sub(r"[^\w.-]+", "_", path.name).lstrip(".") + ".zip" * path.is_dir()
-            taken = (study / layout.INPUTS / name).exists()
-            copies[path] = layout.INPUTS / (f"{len(copies)}-{name}" if taken else name)
-            (_zip_reports if path.is_dir() else shutil.copyfile)(path, study / copies[path])
-        return copies[path]
-
-    return copy
-
-
-def _zip_reports(folder: Path, target: Path) -> None:
-    """One file is quicker for DVC to hash than many, and the images beside them stay out."""
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for file in sorted(folder.rglob("*")):
-            if file.suffix.lower() in REPORT_ENDINGS and not file.is_relative_to(target.parents[2]):
-                archive.write(file, file.relative_to(folder))
-
-
-@contextmanager
-def _new_study(folder: Path, workflow: bool) -> Iterator[Path]:
-    """Yield a folder that needs only its params; it becomes `folder` once it is whole."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} exists already, and init never overwrites. Name a new folder.")
-    with _draft_of(folder.resolve()) as study:
-        workflows = {".github/workflows/compare.yml": "workflows/compare.yml"} if workflow else {}
-        for target, template in (COPIED | workflows).items():
-            write_text(study / target, (TEMPLATES / template).read_text(encoding="utf-8"))
-        for target, text in WRITTEN.items():
-            write_text(study / target, text)
-        yield study
-        refresh_pipeline(Study.open(study))
-        refresh_gitignore(Study.open(study))
-        _start_repository(study)
-        if folder.exists():  # it may be the shell's current folder, which must stay
-            for entry in list(study.iterdir()):
-                entry.rename(folder / entry.name)
-        else:
-            study.rename(folder)
-
-
-@contextmanager
-def _draft_of(folder: Path) -> Iterator[Path]:
-    """Named after `folder`, so that a second try removes the reports that a killed one copied."""
-    scratch = folder.parent / f".partial-{folder.name}"
-    scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        lock = FileLock(scratch / "lock").acquire(blocking=False)
-    except Timeout as error:
-        raise UserError(f"Another `labelcurve init` is making {folder}. Wait for it.") from error
-    try:
-        with lock:
-            write_text(scratch / ".gitignore", "*\n")
-            shutil.rmtree(scratch / "study", ignore_errors=True)
-            yield scratch / "study"
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _start_repository(study: Path) -> None:
-    def run(*arguments: str) -> None:
-        if (done := git(study, *arguments)).returncode:
-            raise UserError(f"git could not start the study: {done.stderr.strip()}")
-
-    run("init", "--quiet")
-    run("symbolic-ref", "HEAD", "refs/heads/main")
-    run("add", "--all")
-    nameless = git(study, "var", "GIT_COMMITTER_IDENT").returncode
-    identity = ["-c", "user.name=labelcurve", "-c", "user.email="] if nameless else []
-    run(*identity, "commit", "--quiet", "--message", "Start the study")
