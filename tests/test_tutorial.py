@@ -6,10 +6,15 @@ import runpy
 import shlex
 
 import pandas as pd
+import pytest
 from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
 from labelcurve.cli.main import app
+from labelcurve.stages import forecast, report, verify
+from labelcurve.study.next_step import stored_step
+from labelcurve.study.study import Study
+from labelcurve.study.verifying import estimates_output
 from studies import REPOSITORY, Terminal
 
 SCRIPT = REPOSITORY / "examples/invent_reports.py"
@@ -62,7 +67,16 @@ def test_the_tutorial_leads_from_no_labels_to_a_verified_archive(tmp_path):
 
     rounds = pd.read_csv(study / "metrics/rounds.csv").query("label == 'micro'")
     assert list(rounds["n_labelled"]) == [0, 50, 100]
-    assert rounds["gain"].iloc[-1] > 0
+    assert rounds["gain_low"].iloc[-1] > 0
+    opened = Study.open(study.folder)
+    trained, _ = opened.dataset().outside_every_test(opened.added())
+    assert not set(trained.patients) & set(opened.dataset().tested.patients)
+
+    step = stored_step(opened)
+    assert (step.evidence, step.labels_today) == ("test", 100)
+    (*_, micro, _) = step.gains
+    assert [point.n for point in micro.measured] == [12, 25, 50, 100]
+    assert micro.measured[-1].score == pytest.approx(rounds["auc_pr"].iloc[-1], abs=0.01)
 
     labels = pd.read_csv(study / "labels.csv", dtype={"id": str})
     assert list(labels["id"]) == [f"{800 + row:08}" for row in range(ARCHIVED)]
@@ -71,3 +85,11 @@ def test_the_tutorial_leads_from_no_labels_to_a_verified_archive(tmp_path):
 
     assert not study("git", "status", "--porcelain")
     assert "FINDINGS:" not in study("git", "log", "--patch")
+
+    assert "`labelcurve run` gives the next step" in said["labelcurve verify --by year"]
+    for stage in (verify, forecast, report):
+        stage.main(opened)
+    assert stored_step(opened).headline in estimates_output(opened, None, False)
+    page = (study / "report/index.html").read_text(encoding="utf-8")
+    assert "Verified on the archive" in page
+    assert "FINDINGS:" not in page

@@ -8,13 +8,12 @@ import pytest
 
 from labelcurve.errors import UserError
 from labelcurve.readers.source_settings import ReportFile
-from labelcurve.stages import agreement, crossfit, final, forecast, prepare, report, rounds, verify
+from labelcurve.stages import crossfit, final, forecast, prepare, rounds, verify
 from labelcurve.study.labelling import Request, add_labels, next_batch, pool_file
 from labelcurve.study.next_step import stored_step
 from labelcurve.study.scaffold import init_from_pool
 from labelcurve.study.study import Study
 from labelcurve.study.verification_reads import verification_reads
-from labelcurve.study.verifying import estimates_output
 from studies import REPOSITORY, Terminal
 
 EXAMPLE = runpy.run_path(str(REPOSITORY / "examples/invent_reports.py"))
@@ -39,41 +38,12 @@ def label(study, purpose, count):
     add_labels(study, sheet)
 
 
-def page_after_stages(study):
-    for stage in (prepare, crossfit, final, rounds, agreement, verify, forecast, report):
-        stage.main(study)
-    return (study / "report/index.html").read_text(encoding="utf-8")
-
-
-def test_an_archive_alone_leads_to_a_verified_model(files):
-    files("labelcurve", "init", "s", "--pool", "archive.csv", "--findings", "f.yaml")
-    terminal, study = Terminal(files / "s"), Study.open(files / "s")
+def test_a_study_runs_before_its_first_label(files):
+    init_from_pool(files / "s", ReportFile(path=files / "archive.csv"), files / "f.yaml")
+    terminal = Terminal(files / "s")
     assert "accuracy has not been measured" in terminal("labelcurve", "run", "--jobs", "1")
     assert "labelcurve next -n 20" in terminal("labelcurve", "forecast")
-
-    for purpose, count in (("train", 40), ("train", 40), ("test", 150)):
-        label(study, purpose, count)
-    page_after_stages(study)
-    scores = pd.read_csv(study / "metrics/rounds.csv").query("label == 'micro'")
-    assert list(scores["n_labelled"]) == [0, 40, 80]
-    assert scores["gain_low"].iloc[-1] > 0
-    labelled, _ = study.dataset().outside_every_test(study.added())
-    assert not set(labelled.patients) & set(study.dataset().tested.patients)
-
-    step = stored_step(study)
-    assert (step.evidence, step.labels_today) == ("test", 80)
-    (*_, micro, _) = step.gains
-    assert [point.n for point in micro.measured] == [10, 20, 40, 80]
-    assert micro.measured[-1].score == pytest.approx(scores["auc_pr"].iloc[-1], abs=0.01)
-
-    label(study, "verify", 100)
-    assert "`labelcurve run` gives the next step" in estimates_output(study, None, False)
-    page = page_after_stages(study)
-    assert stored_step(study).headline in estimates_output(study, None, False)
-    assert "Verified on the archive" in page
-    terminal.commit()
     assert "has no `sources`" in terminal("labelcurve", "compare", "HEAD", status=1)
-    assert "FINDINGS:" not in page + terminal("git", "log", "--patch")
 
 
 def test_verification_reads_score_the_rounds_and_later_rounds_count(files):
