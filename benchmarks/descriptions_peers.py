@@ -90,7 +90,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=["setfit", "entailment"])
     parser.add_argument("archive", type=Path)
-    parser.add_argument("--steps", type=int, default=30, help="SetFit's max_steps; -1 for all")
+    parser.add_argument("--steps", type=int, default=12, help="SetFit's max_steps; -1 for all")
     options = parser.parse_args()
     torch.set_num_threads(1)
     assert transformers.BertModel and transformers.AutoTokenizer  # imported on first use
