@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scored import invented_predictions, invented_truth
 from sklearn.metrics import average_precision_score, precision_recall_curve
@@ -18,6 +19,7 @@ from labelcurve.forecast.curve import Curve
 from labelcurve.forecast.goal import Goal
 from labelcurve.forecast.mistakes import Thresholds
 from labelcurve.forecast.settings import ForecastSettings
+from labelcurve.report.verification_text import plan_text
 from labelcurve.scoring.bootstrap import EvaluateSettings, bootstrap
 from labelcurve.settings import parse_settings
 from labelcurve.study.next_step import at_measured_pace
@@ -99,6 +101,15 @@ def test_the_pace_is_measured_once_enough_reports_are_timed(tmp_path):
     assert pace_after(reports[19:29], 30) == (0.5, 29)
     assert pace_after(reports[29:30], 86_400) == (0.65, 30)  # it counts as five minutes
     assert pace_after(reports[30:], 30, measured_pace=False) == (2, 0)
+
+
+@pytest.mark.parametrize(("currency", "shape"), [(None, "{}"), ("$", "${}"), ("EUR", "{} EUR")])
+def test_a_verification_plan_is_priced_in_the_studys_currency(currency, shape):
+    row = {"label": "a", "measure": "prevalence", "goal": 0.02, "expected": 0.1, "reason": ""}
+    row |= {"reads": 300, "hours": 10.0, "money": 1000, "assumes": "nothing"}
+    plan = pd.DataFrame([row]).assign(labeler="model", labeler_id="1", n_reports=900)
+    text = plan_text(plan, ForecastSettings(currency=currency))
+    assert f" {shape.format('1,000')}\n" in text and f"at {shape.format(100)} an hour" in text
 
 
 @pytest.mark.parametrize("pool", [32, 72, 130, 260, 319, 320, 640, 5000])

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from labelcurve.corpus.counts import counted
+from labelcurve.forecast.in_words import amount
+from labelcurve.forecast.settings import Question
 from labelcurve.report.formatting import UNDEFINED, count, label_title, number
+from labelcurve.report.outlook import currency_marks
 from labelcurve.report.table import TextTable
 from labelcurve.report.verification import Verified
 
@@ -26,13 +29,14 @@ def estimates_text(sample: Verified) -> str:
     return "\n\n".join(parts)
 
 
-def plan_text(plan: pd.DataFrame, minutes: float, rate: float) -> str:
-    first = plan.iloc[0]
+def plan_text(plan: pd.DataFrame, cost: Question) -> str:
+    first, currency = plan.iloc[0], cost.currency or ""
+    before, after = currency_marks(currency)
     parts = [
         f"A plan for the {first.labeler} {first.labeler_id} on {counted(first.n_reports, 'report')}"
     ]
     for _, rows in plan.groupby("measure", sort=False):
-        parts.append(_table(_goal_table(rows)))
+        parts.append(_table(_goal_table(rows, currency)))
         reasons = rows.loc[rows["reason"] != "", ["label", "reason"]].to_numpy()
         parts[-1] += "".join(f"\n{label_title(n)} is out of reach. {why}" for n, why in reasons)
     assumed = plan[["label", "assumes"]].drop_duplicates().to_numpy()
@@ -40,8 +44,9 @@ def plan_text(plan: pd.DataFrame, minutes: float, rate: float) -> str:
         "\n  ".join(["The plan assumes:", *(f"{label_title(n)}: {a}" for n, a in assumed)])
     )
     closing = (
-        f"A read takes {minutes:g} minutes, at {rate:,g} an hour. The reads are totals for one "
-        "sample that serves all these findings; naming fewer with --findings takes fewer."
+        f"A read takes {cost.minutes_per_report:g} minutes, at "
+        f"{before}{cost.hourly_rate:,.12g}{after} an hour. The reads are totals for one sample "
+        "that serves all these findings; naming fewer with --findings takes fewer."
     )
     if plan["reads"].notna().any():
         closing += (
@@ -51,13 +56,13 @@ def plan_text(plan: pd.DataFrame, minutes: float, rate: float) -> str:
     return "\n\n".join([*parts, _wrapped(closing)])
 
 
-def _goal_table(rows: pd.DataFrame) -> TextTable:
+def _goal_table(rows: pd.DataFrame, currency: str) -> TextTable:
     cells = [
         [label_title(row.label), number(row.expected)]
         + (
             [UNDEFINED] * 3
             if pd.isna(row.reads)
-            else [count(row.reads), number(row.hours, ",.1f"), count(row.money)]
+            else [count(row.reads), number(row.hours, ",.1f"), amount(row.money, currency)]
         )
         for _, row in rows.iterrows()
     ]

@@ -53,7 +53,7 @@ def plan_output(
         raise UserError("A plan is for the study's `pool`. Name your archive there in params.yaml.")
     plan = plan_table(study, pool_file(study, None), target, goals or DEFAULT_GOALS, expected)
     cost, _ = at_measured_pace(study, study.settings("forecast", ForecastSettings))
-    return _as_json(plan) if as_json else plan_text(plan, cost.minutes_per_report, cost.hourly_rate)
+    return _as_json(plan) if as_json else plan_text(plan, cost)
 
 
 def _as_json(table: pd.DataFrame) -> str:
