@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from labelcurve import layout
 from labelcurve.cli.main import app
 from labelcurve.errors import UserError
+from labelcurve.forecast import gains
 from labelcurve.forecast.caveats import of_the_labels
 from labelcurve.forecast.mistakes import Thresholds
 from labelcurve.forecast.results import StudyForecast
@@ -171,6 +172,39 @@ def test_the_pool_the_readers_and_verification_change_the_step(advise):
     noisy = dict.fromkeys(BOTH, SecondReads(100, labels_limit=True))
     assert step("rising", second_reads=noisy).command == "labelcurve next --for second-read -n 100"
     assert step("rising", second_reads={"rare": noisy["rare"]}).reason.startswith("Common should")
+
+
+@pytest.mark.parametrize(("low", "verb", "other"), [(-0.05, "may", "should"), (0, "should", "may")])
+@pytest.mark.parametrize("known", [{}, {"thresholds": lambda model, test_set: {}}])
+def test_a_gain_is_not_promised_if_its_interval_includes_a_loss(
+    advise, monkeypatch, known, low, verb, other
+):
+    band = gains.gain_band
+    monkeypatch.setattr(gains, "gain_band", lambda *given: band(*given) * [[1], [0], [1]] + shift)
+    shift = np.array([[0], [low], [0]])
+    step = advise("rising", known, priority=["common"])[1]
+    assert f" {verb} " in step.step.buys and f"Common {verb} gain" in step.step.reason
+    assert f" {other} " not in step.headline
+
+
+def test_a_reason_is_true_of_the_findings_that_it_covers(advise):
+    def advice(pool, tested=0, **settings):
+        audit = AUDIT | {"pool_reports": pool, "test_batch_reports": tested}
+        return advise("rising", {"audit": audit, "has_pool": True}, **settings)[1]
+
+    assert advice(500, tested=430).step.reports == 70
+    unchecked = advice(500, tested=500, priority=BOTH).step
+    assert unchecked.kind == "verify" and "add little" not in unchecked.reason
+    small = advise("rising", priority=["common"], budget=4)[1]
+    assert (small.step.kind, small.alternatives[0].kind) == ("nothing", "train")
+    assert small.alternatives[0].reason == "So few reports would change little."
+    empty = {"audit": AUDIT | {"pool_reports": 0}, "has_pool": True}
+    met = advise("finished", empty, goal=GOAL)[1]
+    assert met.step.reason.endswith("0.85 on common and rare.")
+    assert "`final.recall: 0.9`" in met.caveats[-1]
+    assert "on common and rare in AUC-PR" in advise("finished", empty)[1].step.reason
+    noisy = {"second_reads": dict.fromkeys(BOTH, SecondReads(400, labels_limit=True))}
+    assert "readers' disagreements" in advise("rising", noisy, priority=BOTH)[1].step.reason
 
 
 def test_a_target_that_is_probably_met_asks_for_test_reads(advise):

@@ -78,6 +78,7 @@ def test_a_budget_buys_what_the_advice_says(page):
     for typed in ("$1,667", "1667", " 1 667.00"):
         page.fill("#budget-money", typed)
         assert "500 more reports in 17 hours, for $1,667" in page.inner_text("#budget-answer")
+    assert "missed cases may fall" in page.inner_text("#budget-answer")  # a loss is possible
     page.fill("#budget-money", "2500")  # 750 reports, halfway between two rows of the advice
     answer = page.inner_text("#budget-answer")
     assert "Fracture: the score of 0.917 should change by +0.016" in answer

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from labelcurve.corpus.counts import counted
 from labelcurve.forecast.in_words import cost, name_of, names_of
-from labelcurve.forecast.options import SCORE, needed_for_goal, opening, options
+from labelcurve.forecast.options import SCORE, needed_for_goal, opening, options, should_or_may
 from labelcurve.forecast.results import LabelOutlook
 from labelcurve.forecast.sampling import MIN_POSITIVES
 from labelcurve.forecast.standing import Standing
@@ -16,6 +16,7 @@ FEWEST_LABELS = 100  # before this, measuring the model would cost several times
 LONGEST_SEARCH = 300  # a finding that still has few positives should not hold the others back
 LEAST_NAMED_GAIN = 0.001
 CLEAN_LABELS = 0.9  # a plateau under this score may be the readers' and not the model's
+REPEATS_DISAGREEMENTS = "More labels would repeat the readers' disagreements."
 
 Options = Mapping[Kind, Option]
 
@@ -75,7 +76,7 @@ def _choices(standing: Standing, offers: Options) -> Iterator[Choice]:
     settled = bool(standing.deciding)
     if situation.has_pool and not situation.verified_reads and (settled or situation.from_zero):
         why = "The model has not been checked on the archive."
-        if settled:
+        if settled and not _rising(standing, standing.deciding) and not needed_for_goal(standing):
             why = "More training would add little, and the archive's labels are unchecked."
         yield Choice("verify", "stop" if settled else "test", why)
     yield from _unchecked_labels(standing)
@@ -95,16 +96,21 @@ def _first_labels(standing: Standing) -> Iterator[Choice]:
         yield Choice("train", "label", why)
 
 
+def _rising(standing: Standing, curves: list[LabelOutlook]) -> list[str]:
+    """Those that a doubling should lift by `min_gain`."""
+    return [
+        each.label
+        for each in curves
+        if each.reliable and each.doubling and each.doubling.gain >= standing.settings.min_gain
+    ]
+
+
 def _worth_training(standing: Standing) -> list[str]:
-    """The findings that a doubling should lift by `min_gain`, unless the goal settles them."""
+    """The rising findings, unless the goal settles them."""
 
     def rising(curves: list[LabelOutlook]) -> list[str]:
-        return [
-            each.label
-            for each in curves
-            if each.reliable and each.doubling and each.doubling.gain >= standing.settings.min_gain
-            if standing.status(each.label) not in ("reached", "out of reach")
-        ]
+        settled = ("reached", "out of reach")
+        return [name for name in _rising(standing, curves) if standing.status(name) not in settled]
 
     # The average may show a rise in findings that are each too rare for a forecast.
     hidden = not standing.settings.priority and not all(c.reliable for c in standing.findings)
@@ -132,7 +138,7 @@ def _training(standing: Standing, offer: Option) -> Iterator[Choice]:
         return
     name, most = name_of(best.label), " most:" if len(rising) > 1 else ""
     gain = f"{best.gain[-1]:.3f} (likely {best.low[-1]:z.3f} to {best.high[-1]:.3f})"
-    why = f"{name[0].upper()}{name[1:]} should gain{most} {gain} in {SCORE}."
+    why = f"{name[0].upper()}{name[1:]} {should_or_may([best])} gain{most} {gain} in {SCORE}."
     yield Choice("train", "label", why, best.label)
 
 
@@ -181,17 +187,25 @@ def _nothing(standing: Standing) -> Choice:
         return Choice("nothing", "cannot tell", why)
     goal, unmet = standing.settings.goal_in_words, _unmet(standing)
     if goal and not unmet:
-        return Choice("nothing", "stop", f"The model has reached {goal}.")
+        where = _on(standing, standing.deciding)
+        return Choice("nothing", "stop", f"The model has reached {goal}{where}.")
     if far := [each.label for each in unmet if standing.status(each.label) == "out of reach"]:
         why = f"More labels are unlikely to bring {names_of(far)} to {goal}."
         return Choice("nothing", "stop", why)
-    return Choice("nothing", "stop", _adds_little(standing))
+    why = REPEATS_DISAGREEMENTS if _worth_training(standing) else _adds_little(standing)
+    return Choice("nothing", "stop", why)
+
+
+def _on(standing: Standing, curves: list[LabelOutlook]) -> str:
+    """Names the findings of a claim that does not cover every priority finding."""
+    labels = [each.label for each in curves]
+    return "" if labels == list(standing.priority) else f" on {names_of(labels)}"
 
 
 def _adds_little(standing: Standing) -> str:
     return (
         f"Another {counted(standing.today, 'report')} should gain under "
-        f"{standing.settings.min_gain:g} in {SCORE}."
+        f"{standing.settings.min_gain:g}{_on(standing, _unmet(standing))} in {SCORE}."
     )
 
 
@@ -209,8 +223,9 @@ def _why_not(standing: Standing, offer: Option, choices: list[Choice]) -> str:
     if offer.kind == "train":
         if not standing.deciding or standing.unpriced:
             return "There is no forecast to justify it."
-        if _worth_training(standing):
-            return "More labels would repeat the readers' disagreements."
+        if rising := _worth_training(standing):
+            limited = all(map(standing.limited_by_labels, rising))
+            return REPEATS_DISAGREEMENTS if limited else "So few reports would change little."
         settled = any(standing.status(each.label) != "cannot tell" for each in standing.deciding)
         return "It would bring no finding to the goal." if settled else _adds_little(standing)
     if offer.kind == "second-read":
@@ -219,4 +234,6 @@ def _why_not(standing: Standing, offer: Option, choices: list[Choice]) -> str:
         return "Verify once training is done, since a sample holds for one model."
     if not standing.curves:
         return "One verification sample will measure both the model and the archive."
+    if any(each.test_first for each in standing.findings):
+        return "It would make the forecast more certain, but would not improve the model."
     return "A more exact measurement is unlikely to change the step."

@@ -26,6 +26,11 @@ def _of_the_goal(standing: Standing) -> Iterator[str]:
         yield f"Even {REACH} times the labels would not bring {names_of(far)} to {goal}."
     if unknown := [label for label in status if status[label] == "cannot tell"]:
         yield f"It is not known whether {names_of(unknown)} can reach {goal}."
+    if (stated := standing.settings.stated_goal) and "reached" in status.values():
+        yield (
+            "The goal is judged at the threshold that suits it best, which may not be the deployed "
+            f"one. `final.recall: {stated.sensitivity:g}` sets the thresholds for that sensitivity."
+        )
 
 
 def _of_the_curve(standing: Standing) -> Iterator[str]:

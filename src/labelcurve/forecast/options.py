@@ -1,6 +1,7 @@
 """The uses of an expert's time: the size of each, what it should buy, and its command."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from labelcurve.corpus.counts import counted
 from labelcurve.forecast.in_words import name_of
 from labelcurve.forecast.sampling import MIN_POSITIVES
 from labelcurve.forecast.standing import Standing
-from labelcurve.forecast.step import Kind, Option
+from labelcurve.forecast.step import GainCurve, Kind, Option
 
 LARGEST_BATCH = 5000  # that `next` hands out
 SMALLEST_BATCH = 20
@@ -51,7 +52,7 @@ def _left_in_pool(standing: Standing) -> int | None:
     situation = standing.situation
     if not situation.has_pool:
         return None
-    taken = situation.added + situation.reports("test", "test_batches")
+    taken = situation.added + situation.audit.get("test_batch_reports", 0)
     return situation.audit.get("pool_reports", 0) - taken
 
 
@@ -78,14 +79,23 @@ def training_wanted(standing: Standing) -> int:
 
 def _training_buys(standing: Standing, reports: int) -> str:
     after = standing.after(reports)
-    rows = [after[label] for label in standing.counted_in_mistakes() if label in after]
-    if not (rows := [each for each in rows if each.missed]):
-        return "That should improve the model." if after else "The gain cannot be forecast yet."
+    counted_in = [after[label] for label in standing.counted_in_mistakes() if label in after]
+    if not (rows := [each for each in counted_in if each.missed]):
+        if not (rows := [after[each.label] for each in standing.deciding if each.label in after]):
+            return "The gain cannot be forecast yet."
+        if should_or_may(rows) == "may":
+            return "That may improve the model, but a loss is possible."
+        return "That should improve the model."
     missed, wrong = np.sum([(each.missed, each.wrongly_flagged) for each in rows], axis=0)
     return (
-        f"In each 1,000 reports, missed findings should {_change(*missed)} "
+        f"In each 1,000 reports, missed findings {should_or_may(rows)} {_change(*missed)} "
         f"and wrong flags {_change(*wrong)}."
     )
+
+
+def should_or_may(curves: Sequence[GainCurve]) -> str:
+    """A purchase's gain is promised only where no interval includes a loss."""
+    return "may" if any(round(each.low[-1], 3) < 0 for each in curves) else "should"
 
 
 def _change(before: float, after: float) -> str:

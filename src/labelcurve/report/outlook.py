@@ -155,7 +155,8 @@ def _promises(curve: LabelOutlook, results: ModelResults) -> dict[str, str]:
         more = f"{count(curve.n_today or curve.n_labelled)} more reports"
         more += " labelled by the program" * results.machine_curve
         gain = with_interval(doubling.gain, doubling.low, doubling.high, SIGNED)
-        said["Doubling the labels"] = f"{more} should change the score by {gain}."
+        verb = "may" if round(doubling.low, 3) < 0 else "should"
+        said["Doubling the labels"] = f"{more} {verb} change the score by {gain}."
     if levels_off := curve.diminishing_return:
         said["Diminishing return"] = (
             f"A doubling gains less than {forecast.min_gain:g} from {_in_words(levels_off, curve)}."

@@ -76,16 +76,17 @@ function outcomeInWords(row) {
   const name = html("b", {}, `${row.finding[0].toUpperCase()}${row.finding.slice(1)}: `);
   if (row.gain === null) return html("p", {}, name, `cannot tell what that buys. ${row.reason}`);
   const gain = withInterval(row.gain, row.low, row.high, signed);
+  const verb = row.low < -0.0005 ? "may" : "should"; // as in the advice
   const errors =
     row.missed_today === null
       ? ""
-      : ` In each 1,000 reports, missed cases should ${change(row.missed_today, row.missed_after)}, ` +
+      : ` In each 1,000 reports, missed cases ${verb} ${change(row.missed_today, row.missed_after)}, ` +
         `and wrong flags ${change(row.wrongly_flagged_today, row.wrongly_flagged_after)}.`;
   return html(
     "p",
     {},
     name,
-    `the score of ${score(row.score_today)} should change by ${gain}.${errors}`,
+    `the score of ${score(row.score_today)} ${verb} change by ${gain}.${errors}`,
   );
 }
 
