@@ -62,6 +62,14 @@ def test_only_allowed_answers_are_written_and_a_rerun_asks_only_the_unanswered(t
     assert table.loc["prevalence", ["n_unanswered", "read_fn", "read_tn"]].tolist() == [2, 0, 2]
 
 
+def test_a_job_in_which_nothing_is_answered_fails():
+    with (
+        stand_in(lambda *_: completion("Perhaps")) as server,
+        pytest.raises(UserError, match=r"No question was answered.* 8 got none of the allowed"),
+    ):
+        label(f"--findings findings.yaml --llm {server.url} --llm-model m")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

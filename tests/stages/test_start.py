@@ -4,6 +4,7 @@ import json
 import re
 from datetime import date
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -130,6 +131,24 @@ def test_a_busy_server_fails_the_stage_and_the_next_run_asks_the_rest(reader):
     reader.prompts, reader.fault = [], lambda _: None
     start.main(study)
     assert len(reader.prompts) == 50
+
+
+def test_the_estimate_warns_if_none_of_the_first_questions_is_answered(reader, capsys):
+    reader.fault = lambda _: Unanswered.UNREADABLE
+    with pytest.raises(UserError, match="150 questions left unanswered"):
+        start.main(study_with(False, start=["reader"], questions=150))
+    assert "Warning: none of the first 17 was answered" in capsys.readouterr().out
+
+
+def test_the_time_of_a_resumed_job_counts_the_rounds_to_come(reader, capsys, monkeypatch):
+    study, reader.stops_at = study_with(False, start=["reader"], questions=240), 140
+    with pytest.raises(KeyboardInterrupt):
+        start.main(study)
+    reader.stops_at = None
+    clock = SimpleNamespace(perf_counter=lambda: len(reader.prompts))  # a second a question
+    monkeypatch.setattr(asking, "time", clock)
+    start.main(study)
+    assert "100 of them new. That takes about 83 seconds" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("guided", [{"start": ["vendor"]}, {"rules": "vendor.csv"}])

@@ -13,6 +13,7 @@ from labelcurve.corpus.counts import counted
 from labelcurve.corpus.findings import Findings
 from labelcurve.deploy.archive import check_output, label_reports
 from labelcurve.deploy.loading import Loaded
+from labelcurve.errors import UserError
 from labelcurve.labelers.language_model.asking import LanguageModel
 from labelcurve.labelers.language_model.labeler import LanguageModelLabeler
 from labelcurve.labelers.language_model.questions import Question
@@ -34,10 +35,15 @@ def label_by_asking(
     cache = user_cache_path("labelcurve") / "answers.sqlite"
     model = LanguageModel(settings, Findings.read(findings), cache)
     labeler = LanguageModelLabeler(model)
-    print(model.estimate(_questions(file, labeler)), file=sys.stderr)
+    print(estimate := model.estimate(_questions(file, labeler)), file=sys.stderr)
     # A job resumes from the cache. Rows of an interrupted run would keep their unanswered cells.
     loaded = Loaded(labeler, [findings], uuid.uuid4().hex, False, BATCH_REPORTS)
     count = label_reports(file, loaded, output, keep=keep)
+    if 0 < estimate.questions == model.unanswered.total():
+        raise UserError(
+            f"No question was answered, so {output} holds no label. {model.warning()} "
+            "Check the model and any server, and run again."
+        )
     asked = counted(model.asked, "question")
     print(f"Asked {settings.model} {asked}. Its answers are kept in {cache}.", file=sys.stderr)
     if warning := model.warning():

@@ -137,9 +137,8 @@ def distil(
         while each.left and not teacher.count_new(each.questions):
             each.ask(teacher)
     if waiting := [question for each in askings for question in each.questions]:
-        now = teacher.estimate(waiting)
-        new = now.new + sum(each.left for each in askings) - len(waiting)
-        announce(Estimate(total, new, now.seconds * new / now.new))
+        later = sum(each.left for each in askings) - len(waiting)
+        announce(teacher.estimate(waiting, later)._replace(questions=total))
     while unfinished := [each for each in askings if each.left]:
         for each in unfinished:
             each.ask(teacher)

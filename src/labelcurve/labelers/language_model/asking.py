@@ -90,8 +90,11 @@ class LanguageModel:
         keys = {self._key(each) for each in map(self._prompt, questions) if each.text.strip()}
         return len(keys) - len(self._cache.find(keys))
 
-    def estimate(self, questions: Iterable[Question]) -> Estimate:
-        """It times a few of the new questions, whose answers are kept."""
+    def estimate(self, questions: Iterable[Question], later: int = 0) -> Estimate:
+        """It times a few of the new questions, whose answers are kept.
+
+        `later` counts new questions that will follow, but have not been chosen yet.
+        """
         count, sample, stream = 0, dict[bytes, Prompt](), iter(questions)
         starts = bytearray()  # of the new questions' keys, of which there may be millions
         while prompts := list(map(self._prompt, islice(stream, _LOOKED_UP_AT_ONCE))):
@@ -101,7 +104,7 @@ class LanguageModel:
             fresh = [key for key in keyed if key not in known and key not in sample]
             starts += b"".join(key[:8] for key in fresh)
             sample |= {key: keyed[key] for key in fresh[: TIMED_QUESTIONS + 1 - len(sample)]}
-        new, timed = len(np.unique(np.frombuffer(starts, np.uint64))), list(sample.values())
+        new, timed = len(np.unique(np.frombuffer(starts, np.uint64))) + later, list(sample.values())
         replies = self._replies(timed[:1])  # this one loads the model
         start = time.perf_counter()
         replies += self._replies(timed[1:])
@@ -113,7 +116,7 @@ class LanguageModel:
                 f" Warning: none of the first {len(timed)} was answered ({_reasons(failures)}). "
                 "Check the model and any server's log before you wait for the rest."
             )
-        return Estimate(count, new, each * left, warning)
+        return Estimate(count + later, new, each * left, warning)
 
     def record(self) -> dict[str, Any]:
         """For a methods text. The dates are the first and last of the answers given so far."""
