@@ -1,6 +1,7 @@
 """dvc.yaml, and whether each stage's deps cover the code that it really imports."""
 
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -91,6 +92,15 @@ def test_the_written_model_settings_are_the_defaults(example):
         written = model_settings(model, example["models"][model])
         assert written == model_settings(model, {"repeats": written.repeats})
     assert example["models"] == read_params(REPOSITORY / "params.yaml")["models"]
+
+
+def test_git_takes_every_output_that_dvc_does_not_cache(example):
+    text = pipeline.render_pipeline(Study.open())
+    outputs = re.findall(r"(\S+): \{cache: false\}", text)
+    assert len(outputs) > 10
+    for root in (Path.cwd(), REPOSITORY):
+        kept = (root / ".gitignore").read_text().splitlines()
+        assert [path for path in outputs if f"!/{path}" not in kept] == []
 
 
 def test_an_edited_pipeline_is_left_alone(example):
