@@ -117,6 +117,12 @@ def test_a_list_items_number_is_not_asked_about(reader):
     assert all(re.search("[a-z]", prompt.text) for prompt in reader.prompts)
 
 
+def test_a_pool_with_no_shared_wording_is_refused(reader):
+    POOL[["id", "text"]].assign(patient="one").to_csv("pool.csv", index=False)
+    with pytest.raises(UserError, match="no wording is shared by 3 patients"):
+        start.main(study_with(False, start=["reader"]))
+
+
 def test_a_start_asks_about_no_test_report(reader):
     start.main(study := study_with(start=["reader"], ask="reports"))
     asked = {prompt.text for prompt in reader.prompts}
@@ -215,6 +221,8 @@ def test_the_answers_are_a_stages_output_and_a_new_file_retrains(reader):
     assert {"data/answers/start": {"persist": True}} in stages["start"]["outs"]
     assert {"data/answers/rules/${item.name}": {"persist": True}} in stages["rules"]["outs"]
     assert "vendor.csv" in stages["start"]["deps"]
+    # It writes a file for each model, so it must run again when one joins.
+    assert {"grid.models", "final.model"} <= set(stages["start"]["params"])
     for name in ("train", "rounds", "crossfit"):
         assert any(dep.startswith("data/start/") for dep in stages[name]["deps"])
 

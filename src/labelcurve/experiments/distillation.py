@@ -132,7 +132,11 @@ def distil(
         Asking(name, findings, whole if is_whole else sentences, share)
         for name, is_whole in zip(findings, by_report, strict=True)
     ]
-    total = sum(each.left for each in askings)
+    if not (total := sum(each.left for each in askings)):
+        raise UserError(
+            f"There is nothing to ask about: no wording is shared by {settings.min_patients} "
+            "patients (models.guided.min_patients). Add reports, or check the patient column."
+        )
     for each in askings:
         while each.left and not teacher.count_new(each.questions):
             each.ask(teacher)

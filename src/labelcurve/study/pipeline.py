@@ -50,7 +50,7 @@ def render_pipeline(study: Study) -> str:
         model_files=_file_deps(study, params["models"]),
         rule_files=_file_deps(study, params.get("rules")),
         start=bool(guided_starts(study)),
-        start_params=["models.guided", *blocks],
+        start_params=["grid.models", "final.model", "models.guided", *blocks],
         start_files=_file_deps(study, list(map(study.value, ["models.guided", *blocks]))),
         asks_about_tests=asks_about_tests(study),
         tables=[f"metrics/{table}.csv" for table in TABLES],
