@@ -175,7 +175,7 @@ def test_a_batch_pasted_into_the_source_counts_once_and_stays_picked(added):
     assert labelled_in_rounds() == {row["report_id"]: true_labels(row["report_id"]) for row in rows}
     assert current.labels.rounds.chosen_at_random.sum() == 2
     assert {len(given) for given in current.labels.answers.values()} == {1}
-    assert "repeat 20 reports" in current.labels.warnings[0]
+    assert "also contain 20 reports" in current.labels.warnings[0]
 
 
 @pytest.mark.parametrize("released", [False, True])

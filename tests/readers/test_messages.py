@@ -123,7 +123,7 @@ def test_the_version_that_stands(versions, texts, said, write, pool):
 
 def test_what_hl7_does_not_give_is_said(write, pool):
     pool(write("f", oru("A0", kind="ORM^O01") + oru("A1", obx("Cut | in two"), obx("7", "NM"))))
-    assert all(words in pool.said for words in ("1 message of another", "a code", "cut short"))
+    assert all(words in pool.said for words in ("1 message of a type other", "a code", "cut short"))
     with pytest.raises(UserError, match="no HL7 result message"):
         pool(write("f", oru("A0", kind="ADT^A01")))
     with pytest.raises(UserError, match="message 1: an embedded document is damaged"):
