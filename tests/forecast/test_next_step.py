@@ -1,6 +1,7 @@
 """Goals, mistakes, the readers' pace and the sizes that a forecast needs."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.design import doubling_sizes
 from labelcurve.corpus.split import NO_FOLD, Split
 from labelcurve.errors import UserError
+from labelcurve.forecast.caveats import _of_the_curve
 from labelcurve.forecast.checked import Forecast
 from labelcurve.forecast.curve import Curve
 from labelcurve.forecast.goal import Goal
@@ -118,3 +120,12 @@ def test_the_default_sizes_are_enough_for_a_forecast(pool):
     *counts, _ = doubling_sizes(Split(1, np.full(pool, NO_FOLD), ~trains, trains))
     sizes = np.array([*(int(each[1:]) for each in counts), pool])
     assert not Forecast.of(Curve.of(sizes, 0.9 - 0.05 * (sizes / pool) ** -0.4)).refusal
+
+
+def test_a_priority_on_an_average_warns_of_the_scarce_findings_in_it():
+    audit = {"added_positives": {"common": 40, "rare": 2}}
+    situation = SimpleNamespace(from_zero=True, added=100, audit=audit, deployed="guided")
+    standing = SimpleNamespace(
+        situation=situation, priority=["macro"], curves=[], findings=[], model="guided"
+    )
+    assert list(_of_the_curve(standing))[-1].endswith("may miss wordings of rare.")

@@ -8,6 +8,7 @@ from labelcurve.forecast.in_words import names_of, some
 from labelcurve.forecast.origins import counts_machine_labels, machine_sources
 from labelcurve.forecast.sampling import MIN_POSITIVES
 from labelcurve.forecast.standing import Standing
+from labelcurve.scoring.estimate import AVERAGES
 
 
 def caveats(standing: Standing) -> list[str]:
@@ -48,7 +49,8 @@ def _of_the_curve(standing: Standing) -> Iterator[str]:
         )
     if situation.from_zero and situation.added:
         positives = situation.audit["added_positives"]
-        if few := [name for name in standing.priority if positives.get(name, 0) < MIN_POSITIVES]:
+        named = [name for name in standing.priority if name not in AVERAGES] or positives
+        if few := [name for name in named if positives.get(name, 0) < MIN_POSITIVES]:
             yield f"With so few positive examples, the model may miss wordings of {names_of(few)}."
     if situation.from_zero and measured and not situation.verified_reads:
         yield "The prevalence in the archive has not been measured for this model."
