@@ -53,6 +53,7 @@ def opened(browser, path, unfolded=True, **options):
 
 def saved(block, extension):
     """The file that a figure's or a table's button gives."""
+    block.page.wait_for_timeout(120)  # Chromium drops the eleventh download within a second
     with block.page.expect_download() as download:
         block.get_by_role("button", name=f"Save as {extension.upper()}").first.dispatch_event(
             "click"

@@ -90,7 +90,8 @@ def example(tmp_path, monkeypatch):
 def test_the_written_model_settings_are_the_defaults(example):
     for model in model_names():
         written = model_settings(model, example["models"][model])
-        assert written == model_settings(model, {"repeats": written.repeats})
+        repeats = written.model_dump(include={"repeats", "small_repeats", "small_size"})
+        assert written == model_settings(model, repeats)
     assert example["models"] == read_params(REPOSITORY / "params.yaml")["models"]
 
 

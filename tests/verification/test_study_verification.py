@@ -260,7 +260,7 @@ def test_a_plan_prices_its_reads_and_says_what_it_assumes():
     plan = pd.DataFrame(json.loads(run("verify --plan --json --margin 0.04 --precision 0.9999")))
     margin = plan[plan["measure"] == "prevalence"]
     assert margin["hours"].tolist() == pytest.approx(margin["reads"] / 30, abs=0.05)
-    assert margin["money"].tolist() == pytest.approx(margin["reads"] * 100 / 30, abs=0.5)
+    assert margin["money"].tolist() == [-(-reads * 100 // 30) for reads in margin["reads"]]
     assert plan.loc[plan["measure"] == "precision", "reads"].isna().all()
     tp, fn = pd.read_csv("metrics/final.csv", index_col="label").loc["fracture", ["tp", "fn"]]
     assert f"({tp} of {tp + fn} in the test set)" in plan["assumes"].iloc[-1]
