@@ -16,7 +16,7 @@ def test_a_dataframe_gives_a_rising_curve_and_a_forecast():
     curve = labelcurve.learning_curve(reports, settings={"repeats": 2})
     assert set(curve["curve"]) == {*FINDINGS, "micro", "macro"}
     micro = curve[curve["curve"] == "micro"].groupby("n")["score"].mean()
-    assert micro.index[:2].tolist() == [50, 100] and micro.index[-1] == 256
+    assert micro.index.tolist() == [30, 60, 120, 256]
     assert micro.iloc[0] < micro.iloc[-1] < 1
     forecast = labelcurve.forecast_curves(curve, at=500).set_index("curve").loc["micro"]
     assert forecast["low"] < forecast["score"] < forecast["high"]

@@ -9,6 +9,8 @@ import pytest
 import vl_convert
 from scored import commit, invented_truth, run, score_study, start_repository
 
+from studies import REPOSITORY
+
 TEMPLATES = files("labelcurve.study") / "templates"
 TRUTH = invented_truth(test_sets=("north", "south"))
 MODELS, SIZES = ("linear", "cnn"), ("p005", "n00050", "p100")
@@ -30,7 +32,7 @@ def study(tmp_path_factory):
         patch.chdir(tmp_path_factory.mktemp("plots"))
         start_repository()
         shutil.copytree(TEMPLATES / "plots", "plots/templates")
-        plots = (TEMPLATES / "dvc.yaml.j2").read_text().split("\nplots:")[1]
+        plots = (REPOSITORY / "dvc.yaml").read_text().split("\nplots:")[1]
         Path("dvc.yaml").write_text(f"metrics: [metrics/summary.json]\nplots:{plots}")
         score(gain=0)
         commit()

@@ -1,6 +1,8 @@
 import _thread
+import signal
 import tempfile
 import threading
+from functools import partial
 
 import pytest
 
@@ -113,9 +115,12 @@ def test_cross_fitting_gets_a_gpu_and_a_numbered_device_sees_them_all(
     assert seen[0].get("CUDA_VISIBLE_DEVICES") == given
 
 
-def test_a_cancelled_ray_task_ends_its_process_and_removes_the_text(tmp_path, monkeypatch):
+def test_a_cancelled_ray_task_ends_its_process_and_removes_the_text(tmp_path, monkeypatch, request):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    # A background job ignores SIGINT, and then nothing can interrupt it.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, before))
     threading.Timer(0.5, _thread.interrupt_main).start()  # as Ray cancels
     with pytest.raises(KeyboardInterrupt):
-        run_in_scratch_folder(["-c", "import time; time.sleep(600)"], {}, [], {"text": b"private"})
+        run_in_scratch_folder(["-c", "import time; time.sleep(60)"], {}, [], {"text": b"private"})
     assert not any(tmp_path.iterdir())
