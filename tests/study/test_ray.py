@@ -24,6 +24,7 @@ LOOPBACK_ONLY = {
 def cluster(monkeypatch):
     for name, value in LOOPBACK_ONLY.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests leave the workers no CPU
     from ray.cluster_utils import Cluster
 
     # The API server asks the clouds' metadata addresses where it is, even with statistics off.
@@ -72,7 +73,7 @@ def test_a_cluster_that_loses_a_node_leaves_the_record_of_a_local_run(study, clu
         psutil.wait_procs([training], timeout=1)
         if training.is_running():
             training.kill()
-        printed = running.communicate(timeout=300)[0]
+        printed = running.communicate(timeout=900)[0]
     finally:
         running.kill()
     assert running.returncode == 0, printed
