@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,22 @@ def test_the_stage_writes_what_scoring_reads(tmp_path, monkeypatch):
     Path("other.csv").write_text("\n".join(["id,fracture", *lines]))
     with pytest.raises(UserError, match=r"other\.csv has no row for 1 of the"):
         rules.main(Study.open(), "c")
+
+
+def test_a_file_is_not_scored_on_two_sources_that_are_numbered_alike(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    corpus, shares = invented_corpus(60), {"north": 0.5, "south": 0.5}
+    reports = tuple(
+        replace(report, id=str(at % 30), source="north" if at < 30 else "south")
+        for at, report in enumerate(corpus.reports)
+    )
+    corpus = replace(corpus, reports=reports)
+    corpus.save(layout.CORPUS)
+    split_corpus(corpus, shares, SplitSettings()).save(layout.SPLIT)
+    Path("north.csv").write_text("id,fracture\n" + "".join(f"{at},1\n" for at in range(30)))
+    layout.PARAMS.write_text(json.dumps({"rules": {"vendor": {"file": "north.csv"}}}))
+    with pytest.raises(UserError, match="north and south give the same id to different reports"):
+        rules.main(Study.open(), "vendor")
 
 
 def test_chexperts_labels_merge_into_the_ten_unless_the_study_keeps_them_apart():

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.findings import Findings
+from labelcurve.errors import UserError
 from labelcurve.labelers.answer_table import Blank, read_columns
 from labelcurve.labelers.labeler import UNMENTIONED, LabelerOutput
 from labelcurve.readers.faults import Faults
@@ -34,6 +35,18 @@ class FileLabeler:
 
     def caveats(self, reports: Sequence[Report]) -> Sequence[str]:
         return []
+
+
+def check_ids_differ_between_sources(reports: Sequence[Report]) -> None:
+    """Two exports can each be numbered from 1, and one row would then answer for both."""
+    first: dict[str, Report] = {}
+    for report in reports:
+        other = first.setdefault(report.id, report)
+        if other.source != report.source and other.raw != report.raw:
+            raise UserError(
+                f"The sources {other.source} and {report.source} give the same id to different "
+                "reports, so the file cannot be joined to them. Give the sources ids that differ."
+            )
 
 
 def read_file_labeler(

@@ -4,6 +4,7 @@ from labelcurve import layout
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.errors import UserError
 from labelcurve.experiments.baseline import answers_of, save_baseline
+from labelcurve.labelers.from_file import check_ids_differ_between_sources
 from labelcurve.labelers.language_model.labeler import LanguageModelLabeler
 from labelcurve.stages.runtime import stage
 from labelcurve.study import outside_labelers as labelers
@@ -26,6 +27,7 @@ def main(study: Study, name: str) -> None:
             answers = answers_of(labeler, tested, findings)
             record = labelers.finished_record(study, model, estimate.questions)
         elif settings.file:
+            check_ids_differ_between_sources(tested.reports)
             file = settings.file_labeler(study.root, tested.reports, findings)
             if missing := sum(report.id not in file.rows for report in tested.reports):
                 raise UserError(
