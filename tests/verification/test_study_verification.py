@@ -164,6 +164,14 @@ def test_a_sample_is_topped_up_and_keeps_its_figures_when_the_model_and_pool_cha
     assert estimates().groupby("sample")["labeler_id"].first().nunique() == 2
 
 
+def test_a_top_up_names_a_finding_whose_description_has_changed():
+    draw(count=30)
+    assert "has changed since" not in draw(name="same.csv", count=10).attrs["said"]
+    layout.FINDINGS.write_text("findings:\n  fracture: an acute fracture, not a healed one\n")
+    said = draw(name="more.csv", count=10).attrs["said"]
+    assert "The definition of fracture has changed since that batch" in said
+
+
 def test_groups_show_where_the_labeler_fails_and_name_no_patient():
     add(draw("verify --model rules --findings pleural_effusion", count=400))
     assert "Clearly worse in south" in run("verify --by site")

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from labelcurve.annotation.rereading import disputed_among
 from labelcurve.corpus.answers import standing
 from labelcurve.corpus.corpus import Report
 from labelcurve.corpus.counts import counted, listed
-from labelcurve.corpus.findings import Findings
+from labelcurve.corpus.findings import Finding, Findings
 from labelcurve.corpus.names import label_name
 from labelcurve.corpus.sections import SectionSettings
 from labelcurve.deploy.pool_output import Candidate, key_of, label_pool, pool_id
@@ -83,6 +83,11 @@ def hand_out_sample(
             "reports. If you top up because a result fell short, the risk of a wrong claim can "
             "rise from 2.5% to 5%, so report both looks."
         )
+        if redefined := _redefined(subject.findings, labels.findings):
+            lines.append(
+                f"The definition of {listed(redefined)} has changed since that batch, and old and "
+                "new answers are counted together. If its meaning has changed, rename the finding."
+            )
     elif samples:
         last = [*samples.values()][-1][0].number
         lines.append(
@@ -164,6 +169,15 @@ def disputed_reads(
         if disputed := disputed_among(reports, answers, own, salt):
             return name, draws[0].findings, disputed[:count]
     return None, None, []
+
+
+def _redefined(before: Mapping[str, Finding], now: Findings) -> list[str]:
+    """Phrases do not count, because they are for the rules."""
+    return [
+        name
+        for name, old in before.items()
+        if (new := now.get(name, old)).description != old.description or new.values != old.values
+    ]
 
 
 def _named(findings: Findings, names: Sequence[str]) -> Findings:
