@@ -8,6 +8,7 @@ from dataclasses import replace
 from labelcurve.corpus.corpus import Report
 
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:[.,]0)?")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def bare_id(name: str) -> str:
@@ -19,8 +20,10 @@ def bare_id(name: str) -> str:
 
 def gist(text: str) -> bytes:
     """Equal for texts with the same letters and digits."""
-    letters = "".join(filter(str.isalnum, text.casefold()))
-    return hashlib.blake2b(letters.encode(), digest_size=8).digest() if letters else b""
+    letters = text.casefold().encode(errors="ignore").translate(None, _ASCII_MARKS)
+    if not letters.isascii():  # much slower, so only where it is needed
+        letters = "".join(filter(str.isalnum, letters.decode())).encode()
+    return hashlib.blake2b(letters, digest_size=8).digest() if letters else b""
 
 
 def names_patient(report: Report) -> bool:

@@ -19,8 +19,7 @@ _SET_APART = (
     r"|([^]0-9\n.,:;!?)\u2013\u2014-]{2,40}+)(?:[-\u2013\u2014]++(?=\s)|(?=\.?(?:\n|$)))"
     r"|([A-Z]++(?: [A-Z]++\b){0,4}+)(?=[ \t]++(?!(?:is|was|has|of)\b)[^\n.:]?[^\n.:]?[a-z\d]))"
 )
-_SHORT_LINE = re.compile(r"\n([^\n:]{3,120}+)(?![^\n])")
-_RULE = re.compile(r"[_=*-]{8,}")
+_RULE_OR_SHORT_LINE = re.compile(r"\n(?:([_=*-]{8,120}+)|([^\n:]{3,39}+))(?![^\n])")
 _WORD = re.compile(r"[^\W\d_]+")
 _WHY = re.compile(r"why( \w+){0,3} \w+ed")  # "why ordered", "why was it requested"
 _JOINER = re.compile(r"[/&]| and ", re.IGNORECASE)
@@ -133,12 +132,11 @@ class HeadingFinder:
         return None
 
     def _without_colon(self, text: str) -> Iterator[Heading]:
-        for match in _SHORT_LINE.finditer("\n" + text):
-            line = match[1]
-            titled = len(line) < 40 and not line.islower() and not line.endswith(".")
-            if _RULE.fullmatch(line):
+        for match in _RULE_OR_SHORT_LINE.finditer("\n" + text):
+            rule, line = match.groups()
+            if rule:
                 yield Heading(match.start(), match.end() - 1, "banners")
-            elif titled and (known := self._exactly(line)):
+            elif not line.islower() and not line.endswith(".") and (known := self._exactly(line)):
                 yield Heading(match.start(), match.end() - 1, *known)
         for match in () if self.as_released else self._set_apart.finditer("\n" + text):
             known = self._exactly(words := match[1] or match[2] or match[3])
@@ -152,7 +150,9 @@ def _longer_than_rivals(heading: Heading, sizes: dict[int, int]) -> bool:
 
 def _any_of(phrases: Sequence[str]) -> str:
     patterns = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
-    return "|".join(filter(None, patterns)) or "(?!)"
+    # A test of the first letter is much quicker than trying each phrase.
+    initials = re.escape("".join(sorted({phrase.lstrip()[:1] for phrase in phrases})))
+    return f"(?=[{initials}])(?:{'|'.join(filter(None, patterns))})" if initials else "(?!)"
 
 
 def _continues(text: str, start: int) -> bool:
