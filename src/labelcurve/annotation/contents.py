@@ -25,6 +25,20 @@ class Contents:
     answers: list[Answer]  # from the earliest
     definitions: Definitions
     inferred: DefinitionRecord  # the part of `definitions` that no file records yet
+    closed: frozenset[str]  # the batches that were ended early, by name
+
+    def released(self) -> set[str]:
+        """The unread reports of closed batches, which a later batch may hold.
+
+        A test batch keeps its reports, because its patients may never train the model.
+        """
+        unread = {key for each in self.batches if each.name in self.closed for key in each.reports}
+        if unread:
+            unread -= {answer.key for answer in self.answers}
+            for batch in self.batches:
+                if batch.name not in self.closed or batch.purpose == "test":
+                    unread -= batch.reports.keys()
+        return unread
 
     def batches_for(self, today: Findings) -> list[Batch]:
         """A verification stops asking a finding that became a new question: its labeler is old."""
@@ -121,7 +135,8 @@ class Assembler:
         self._completed_with = (purposes, definitions.asked)
         answers = [answer for each in self._completed.values() for answer in each]
         answers.sort(key=lambda answer: answer.time)
-        return Contents(batches, answers, definitions, inferred)
+        closed = frozenset(file.closes for file in files if file.closes)
+        return Contents(batches, answers, definitions, inferred, closed)
 
 
 def _completed(

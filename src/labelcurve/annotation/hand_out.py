@@ -140,7 +140,7 @@ def _still_out(ledger: Ledger, batches: Sequence[Batch]) -> list[str]:
     for batch in batches:
         shared = {batch.name} if batch.tagged else labelling
         unanswered = batch.reports.keys() - {each.key for each in answers if each.batch in shared}
-        if unanswered:
+        if unanswered and batch.name not in ledger.stored().closed:
             lines.append(
                 f"Batch {batch.number} still has {counted(len(unanswered), 'report')} without an "
                 f"answer, which no other batch will hold. `labelcurve next --batch {batch.number}` "

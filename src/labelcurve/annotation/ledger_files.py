@@ -28,6 +28,8 @@ FORMAT_VERSION = 3
 BATCH_FILE = re.compile(r"batch-\d{3,}(-[0-9a-f]{8})?\.json")
 ANSWERS_FILE = re.compile(r"answers-\d{8}-[0-9a-f]{8}\.jsonl")
 DEFINITIONS_FILE = re.compile(r"definitions-[0-9a-f]{8}\.json")
+CLOSING_FILE = re.compile(r"closed-[0-9a-f]{8}\.json")
+_FILES = (BATCH_FILE, ANSWERS_FILE, DEFINITIONS_FILE, CLOSING_FILE)
 LONGEST_SITTING = 1_000_000  # bytes
 
 
@@ -66,6 +68,7 @@ class LedgerFile:
     batch: Batch | None = None
     answers: Sequence[Answer] = ()
     definitions: DefinitionRecord | None = None
+    closes: str = ""  # the name of a batch that was ended early
 
 
 class LedgerFolder:
@@ -79,7 +82,7 @@ class LedgerFolder:
         """By name. Other files in the folder are ignored."""
         files = {}
         for name in sorted(os.listdir(self.path)) if self.path.is_dir() else ():  # noqa: PTH208
-            if any(kind.fullmatch(name) for kind in (BATCH_FILE, ANSWERS_FILE, DEFINITIONS_FILE)):
+            if any(kind.fullmatch(name) for kind in _FILES):
                 try:
                     files[name] = self.file(name)
                 except UserError:
@@ -112,6 +115,8 @@ def read_file(path: Path, earlier: LedgerFile | None = None) -> LedgerFile:
         version = stored.pop("format_version")
         if DEFINITIONS_FILE.fullmatch(path.name):
             return LedgerFile(content, definitions=DefinitionRecord.model_validate(stored))
+        if CLOSING_FILE.fullmatch(path.name):
+            return LedgerFile(content, closes=stored["batch"])
         lines = split_format_1(stored, path.stem) if version == 1 else []
         answers = [answer for line in lines for answer in _Line(**line).unpacked()]
         batch = Batch.model_validate({**stored, "name": path.stem})
@@ -158,6 +163,10 @@ def write_batch(batch: Batch, folder: Path) -> None:
 def write_definitions(record: DefinitionRecord, folder: Path) -> None:
     content = _versioned(record.model_dump(exclude_defaults=True))
     write_json(folder / f"definitions-{digest(json.dumps(content))}.json", content)
+
+
+def write_closing(batch: Batch, folder: Path) -> None:
+    write_json(folder / f"closed-{digest(batch.name)}.json", _versioned({"batch": batch.name}))
 
 
 def write_answers(answers: Iterable[Answer], time: str, folder: Path) -> None:

@@ -19,8 +19,9 @@ def reviewable(ledger: Ledger, current: Current, archive: Archive) -> Flags:
     answered = {(answer.batch, answer.key) for answer in contents.answers}
     barred = []
     for batch in contents.batches:
+        is_open = batch.name not in contents.closed
         for key in batch.reports:
-            if batch.purpose == "test" or (batch.name, key) not in answered:
+            if batch.purpose == "test" or (is_open and (batch.name, key) not in answered):
                 barred.append(key)
     labelled = [each for each in current.labels.sources.reports if not each.by_machine]
     rows = rows_in(archive, [*labelled, *current.dataset.tested.reports])

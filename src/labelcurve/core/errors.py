@@ -10,7 +10,15 @@ class UserError(Exception):
     """A mistake in the input. The message names the file, the place and the remedy.
 
     It is shown without a traceback and may reach a log, so it never quotes a report.
+    `terminal` holds the sentences that name a command or a flag, which a browser page leaves out.
     """
+
+    def __init__(self, message: str, terminal: str = "") -> None:
+        super().__init__(message)
+        self.plain, self.terminal = message, terminal
+
+    def __str__(self) -> str:
+        return f"{self.plain} {self.terminal}" if self.terminal else self.plain
 
 
 @contextmanager

@@ -13,6 +13,12 @@ Batch = TypeVar("Batch", bound=Sized)
 
 SECONDS_BETWEEN_LINES = 30.0
 _display = threading.Lock()  # a job inside another one shows nothing
+_outermost: list["Progress"] = []  # the job that holds the display
+
+
+def current_progress() -> "Progress | None":
+    """For another thread, which shows it somewhere else."""
+    return next(iter(_outermost), None)
 
 
 def duration(seconds: float) -> str:
@@ -41,6 +47,8 @@ class Progress:
     def __enter__(self) -> Self:
         if _display.acquire(blocking=False):
             self._opened.callback(_display.release)
+            _outermost.append(self)
+            self._opened.callback(_outermost.clear)
             if sys.stderr.isatty():
                 self._show_bar()
             else:
