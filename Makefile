@@ -4,7 +4,10 @@ export PATH := $(BIN):$(PATH)
 # pip builds .venv from the versions that constraints.txt pins.
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: quick repro install test lint bench gpu-check
+.PHONY: demo quick repro install test lint bench gpu-check
+
+demo: install  ## Label public reports in the browser, in demo/
+	"$(BIN)/labelcurve" demo demo
 
 quick: install  ## A small study on OpenI, in quick/
 	test -d quick || "$(BIN)/labelcurve" init quick --example openi

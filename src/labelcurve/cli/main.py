@@ -18,8 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 COMMANDS = (
-    *("check", "init", "serve", "next_batch", "add", "redefine", "run", "agreement", "forecast"),
-    *("label", "verify", "export", "update", "compare", "profile", "chexpert"),
+    *("demo", "check", "init", "serve", "next_batch", "add", "redefine", "run", "agreement"),
+    *("forecast", "label", "verify", "export", "update", "compare", "profile", "chexpert"),
 )
 for module in COMMANDS:
     command = getattr(import_module(f"labelcurve.cli.{module}"), module)

@@ -20,6 +20,7 @@ from labelcurve.ingest.confirmed_names import STARTER
 from labelcurve.ingest.formats import open_reports
 from labelcurve.ingest.frozen_split import save_split, split_record
 from labelcurve.ingest.labelled import read_labelled
+from labelcurve.ingest.openi_archive import LICENCE
 from labelcurve.ingest.source_settings import ReportFile, Source
 from labelcurve.ingest.unlabelled import read_reports
 from labelcurve.labelers.rules.starter import starter_rules
@@ -49,7 +50,7 @@ def init_example(folder: Path, example: str, workflow: bool = False) -> list[str
             rules={"rules": "rules", "chexpert": "chexpert"},
             guide="rules",
         )
-    return ["OpenI is for non-commercial use only (CC BY-NC-ND 4.0)."]
+    return [LICENCE]
 
 
 def init_study(

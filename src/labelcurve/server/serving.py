@@ -3,6 +3,8 @@
 import mimetypes
 import multiprocessing
 import socket
+import threading
+import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,7 +23,13 @@ from labelcurve.server.folder import private_folder
 from labelcurve.server.links import Links
 
 
-def serve_study(study: Study, address: Address, owner: str | None, readers: Sequence[str]) -> None:
+def serve_study(
+    study: Study,
+    address: Address,
+    owner: str | None,
+    readers: Sequence[str],
+    open_browser: bool = False,
+) -> None:
     """If the study is already being served, only add the links and print them."""
     Ledger(study.root).read()  # it stops here if a finding was edited
     folder, links = private_folder(study.root), Links(study.root)
@@ -35,6 +43,8 @@ def serve_study(study: Study, address: Address, owner: str | None, readers: Sequ
         lock = FileLock(folder / "server.lock").acquire(blocking=False)
     except Timeout:
         _announce("This study is already being served.", links, folder)
+        if open_browser:
+            webbrowser.open(_owners_link(links, folder))
         return
     with lock, _listening(address) as listener:
         origins, actions = address.origins(listener.getsockname()[1]), Actions(study)
@@ -57,6 +67,9 @@ def serve_study(study: Study, address: Address, owner: str | None, readers: Sequ
         except OSError as error:
             raise UserError(f"--certificate and --key must be a PEM pair: {error}") from error
         _announce("Serving. Stop with Ctrl+C.", links, folder)
+        if open_browser:  # in a thread, because opening it may block until the page has loaded
+            link = _owners_link(links, folder)
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         try:
             uvicorn.Server(config).run([listener])
         finally:
@@ -84,3 +97,9 @@ def _announce(state: str, links: Links, folder: Path) -> None:
         lines.append(f"  {link.name}{role}: {origin}/#{link.secret}")
     advice = "Each link opens patient text, so give it only to its reader."
     print(f"{state} {advice}", *lines, sep="\n", flush=True)
+
+
+def _owners_link(links: Links, folder: Path) -> str:
+    origin = (folder / "origin").read_text(encoding="utf-8")
+    owner = next(link for link in links.all() if link.owner)
+    return f"{origin}/#{owner.secret}"
