@@ -1,5 +1,7 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 5cbbf0cb6f032f63
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 82e7629c1a6b9c05
 # `persist` keeps the last results if a stage fails: DVC would delete them before it starts.
+# Outputs under data/ with `cache: false` hold report text. Git ignores them, `dvc push` does not
+# send them, and `dvc pull` does not look for them: each clone makes them from its own inputs/.
 stages:
   # Checks all params first. DVC does not follow imports, so data/plan/MODEL.json lists the
   # hashes of the code and files that each model reads: editing one model retrains only it.
@@ -17,7 +19,7 @@ stages:
     params: [fetch]
     outs:
       # Kept between runs, so that a copy put here is never deleted.
-      - data/raw/NLMCXR_reports.tgz: {push: false, persist: true}
+      - data/raw/NLMCXR_reports.tgz: {cache: false, persist: true}
 
   prepare:
     cmd: python src/run_stage.py prepare
@@ -33,10 +35,10 @@ stages:
       data/plan/runtime.json, inputs, ledger, data/raw/NLMCXR_reports.tgz]
     params: [sources, pool, sections, split]
     outs:
-      - data/prepared/corpus.jsonl: {push: false}
-      - data/prepared/pool.jsonl: {push: false}
-      - data/prepared/added.jsonl: {push: false}
-      - data/prepared/unsure.jsonl: {push: false}
+      - data/prepared/corpus.jsonl: {cache: false}
+      - data/prepared/pool.jsonl: {cache: false}
+      - data/prepared/added.jsonl: {cache: false}
+      - data/prepared/unsure.jsonl: {cache: false}
       - data/prepared/split.npz
       - metrics/audit.json: {cache: false, persist: true}
 
@@ -261,7 +263,7 @@ stages:
       - metrics/deployed.json: {cache: false, persist: true}
     outs:
       - data/final: {persist: true}
-      - data/disputed.csv: {push: false}
+      - data/disputed.csv: {cache: false}
       - data/found.npz
       - metrics/final_accuracy.csv: {cache: false, persist: true}
       - metrics/final.csv: {cache: false, persist: true}

@@ -9,6 +9,8 @@ import pytest
 from dvc.repo import Repo
 
 from labelcurve.core import fingerprint, layout
+from labelcurve.core.git import git
+from labelcurve.core.ignored import refresh_gitignore
 from labelcurve.core.settings import read_params
 from labelcurve.core.study import Study
 from labelcurve.labelers.models.classifier import model_names, model_settings
@@ -96,19 +98,25 @@ def test_the_written_model_settings_are_the_defaults(example):
     assert example["models"] == read_params(REPOSITORY / "params.yaml")["models"]
 
 
-def test_git_takes_every_output_that_dvc_does_not_cache(example):
+def test_git_takes_every_output_that_dvc_does_not_cache_unless_it_holds_text(example):
     text = pipeline.render_pipeline(Study.open())
     outputs = re.findall(r"(\S+): \{cache: false", text)
-    assert len(outputs) > 10
+    with_text = {path for path in outputs if path.startswith("data/")}
+    assert len(outputs) > 10 and "data/prepared/corpus.jsonl" in with_text
     for root in (Path.cwd(), REPOSITORY):
-        kept = (root / ".gitignore").read_text().splitlines()
-        assert [path for path in outputs if f"!/{path}" not in kept] == []
+        assert set(git(root, "check-ignore", "--no-index", *outputs).stdout.split()) == with_text
+
+
+def test_a_deleted_gitignore_comes_back_before_git_can_take_report_text(example):
+    Path(".gitignore").unlink()
+    refresh_gitignore(Study.open())
+    assert git(Path.cwd(), "check-ignore", "data/prepared/corpus.jsonl").returncode == 0
 
 
 def test_an_edited_pipeline_is_left_alone(example):
     path = Path("dvc.yaml")
     assert pipeline.refresh_pipeline(Study(Path.cwd(), {**example, "share_text": True}))
-    assert "corpus.jsonl: {push: false}" not in path.read_text()
+    assert "corpus.jsonl: {cache: false}" not in path.read_text()
     path.write_text(edited := path.read_text() + "# mine\n")
     assert not pipeline.refresh_pipeline(Study.open())
     assert path.read_text() == edited

@@ -90,9 +90,20 @@ def test_a_clone_pulls_from_a_folder_and_then_trains_only_what_it_changes(study,
     clone.set({"models.linear.repeats": 1})
     assert clone.trained_by("labelcurve", "run") == {"linear-p020", "linear-p100"}
 
-    assert files_with_planted_text(study / ".dvc/cache")
+    assert files_with_planted_text(study / "data")
+    assert not files_with_planted_text(study / ".dvc/cache")
     assert not files_with_planted_text(tmp_path / "remote")
     assert PLANTED[1:] not in study("git", "log", "--all", "--patch")
+
+
+def test_a_clone_without_the_reports_pulls_the_results_and_is_told_what_to_copy(study, tmp_path):
+    study("dvc", "remote", "add", "--default", "team", tmp_path / "remote")
+    clone = clone_of(study, tmp_path / "clone")
+    (clone / "inputs/reports.csv").unlink()
+    clone("dvc", "pull")
+    assert (clone / "data/final").is_dir()
+    assert "inputs/reports.csv" in clone("labelcurve", "run", status=1)
+    assert (clone / "data/final").is_dir()
 
 
 def test_a_clone_pulls_from_s3_which_holds_no_report_text(study, bucket, tmp_path):

@@ -147,7 +147,7 @@ def test_a_clone_with_the_reports_uses_the_answers_and_nothing_pushed_holds_a_se
     assert (len(reader.prompts), layout.start("guided").read_bytes()) == (30, answers)
     Path("dvc.yaml").write_text(render_pipeline(study))
     outputs = read_params(Path("dvc.yaml"))["stages"]["start"]["outs"]
-    assert {"data/start": {"push": False}} in outputs
+    assert {"data/start": {"cache": False}} in outputs
     nothing = Corpus.unlabelled([], study.dataset().corpus.label_names)
     assert fit_on_all(Recipe.of(study), nothing, Corpus.load(layout.POOL)).evidence is None
 

@@ -12,9 +12,12 @@ _OUR_LINES = re.compile(r"(?ms)^# labelcurve keeps the lines.*?^# End of labelcu
 def refresh_gitignore(study: Study) -> None:
     """Add or renew our lines. The user's own stay, and those after ours overrule them."""
     path = study / ".gitignore"
-    if not path.is_file():
+    if path.is_file():
+        before = path.read_text(encoding="utf-8", errors="surrogateescape")
+    elif (study / ".dvc").is_dir():  # git would otherwise take the report text in data/
+        before = ""
+    else:
         return
-    before = path.read_text(encoding="utf-8", errors="surrogateescape")
     ours = Path(__file__).with_name("tracked.gitignore").read_text(encoding="utf-8")
     after, found = _OUR_LINES.subn(lambda _: ours, before, count=1)
     if not found:

@@ -179,7 +179,8 @@ def _keep_last_results(stage: Any) -> None:
     """
     if isinstance(stage.cmd, str) and OUR_COMMAND.fullmatch(stage.cmd):
         for out in stage.outs:
-            if not out.use_cache or out.def_path == layout.FINAL.as_posix():
+            in_git = not out.use_cache and not out.def_path.startswith("data/")
+            if in_git or out.def_path == layout.FINAL.as_posix():
                 out.persist = True
 
 
