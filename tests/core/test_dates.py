@@ -108,3 +108,22 @@ def test_a_column_with_an_unknown_name_must_be_named(tmp_path):
     for wrong in ("text", "sined"):
         with pytest.raises(UserError, match=wrong):
             check_date_column(file.model_copy(update={"date": wrong}))
+
+
+@pytest.mark.parametrize("order", ["day-first", "month-first"])
+def test_dates_that_a_spreadsheet_swapped_are_not_taken_as_they_stand(tmp_path, order):
+    times = [datetime(2021, 1, 2, 9, 30) + timedelta(17 * at) for at in range(40)]
+    as_text = "%d/%m/%Y %H:%M" if order == "day-first" else "%m/%d/%Y %H:%M"
+    cells = [time.strftime(as_text if time.day > 12 else "%Y-%d-%m %H:%M") for time in times]
+    true_days = [f"{time:%Y-%m-%d}" for time in times]
+    with pytest.raises(UnclearDates, match="swapped"):
+        days(tmp_path, cells)
+    assert days(tmp_path, cells, order=order) == true_days
+    two_systems = [*true_days[:20], *(time.strftime(as_text) for time in times[20:])]
+    assert days(tmp_path, two_systems) == true_days
+
+
+def test_a_file_that_contradicts_the_given_order_is_reported_once(tmp_path, capsys):
+    for _ in range(2):
+        assert days(tmp_path, ["04/13/2021"], order="day-first") == ["2021-04-13"]
+    assert capsys.readouterr().err.count("date_order") == 1

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from batches import LABELS, write_csv
 from desks import NONE, Api, at_once
-from exported import POOL, make_trained_study
+from exported import POOL, exported_rows, make_trained_study
 from invented import invented_rows
 from typer.testing import CliRunner
 
@@ -252,3 +252,30 @@ def test_a_faulty_file_adds_nothing_and_a_study_without_a_model_takes_a_good_one
     shutil.rmtree(layout.FINAL)
     done = update(with_new_template(NEW), "--exit-code")
     assert (done["n_reports"], done["labeler"], done["has_drifted"]) == (140, "", True)
+
+
+def test_a_correction_keeps_the_patient_date_and_columns_that_its_file_leaves_out(study):
+    first = NEW[0] | {"date": "2022-01-31", "site": "North", "room": "1"}
+    update([first, NEW[1] | {"date": "2022-02-01"}], columns=[*COLUMNS, "date", "site", "room"])
+    before = exported_rows(per="patient")
+    update([first | {"text": "No pneumothorax.", "room": "2"}], columns=["id", "text", "room"])
+    text = "There is a left pneumothorax."
+    update([first | {"text": text, "patient": "NULL", "date": ""}], columns=[*COLUMNS, "date"])
+    report = [each for batch in archive_of(study).batches(["site", "room"]) for each in batch][-1]
+    assert (report.raw, report.patient) == (text, first["patient"])
+    assert dict(report.columns) == {"site": "North", "room": "2"}
+    patients = exported_rows(per="patient")
+    assert len(patients) == len(before)
+    assert (patients[-1]["n_reports"], patients[-1]["pneumothorax_first_date"]) == (
+        "2",
+        "2022-01-31",
+    )
+    assert update([first | {"text": text}])["number"] == 0
+
+
+def test_placeholders_name_no_report_and_no_patient():
+    assert update([POOL[0] | {"patient": "unknown"}])["number"] == 0
+    for side in ("left", "right"):
+        text = f"There is a {side} pneumothorax."
+        done = update([{"id": "NULL", "patient": "N/A", "text": text}])
+        assert (done["intake"]["n_new"], done["newly_positive"]) == (1, {})

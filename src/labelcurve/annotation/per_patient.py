@@ -7,18 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.annotation.study_result import Source
+from labelcurve.core.archive_parts import names_something
 from labelcurve.core.corpus import Flags, Rows
 from labelcurve.core.dates import Times
 from labelcurve.core.findings import Finding
-from labelcurve.core.identity import Marks, as_marks, id_mark
-
-# What exports write for a missing id. All such reports are not one patient's.
-_NOBODY = as_marks(map(id_mark, str.split(r"null na n/a nan none unknown #n/a \N - ? . -1")))
-
-
-def names_a_patient(marks: Marks) -> Flags:
-    """From the archive's `patient_mark`."""
-    return (marks != 0) & ~np.isin(marks, _NOBODY)
+from labelcurve.core.identity import Marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +29,7 @@ class Patients:
         """Of two rows with the same time, or none, the later in the file counts as the later."""
         rows = np.arange(len(marks))
         _, firsts, groups = np.unique(marks, return_index=True, return_inverse=True)
-        first_row = np.where(names_a_patient(marks), firsts[groups], rows)
+        first_row = np.where(names_something(marks), firsts[groups], rows)
         of_rows = np.unique(first_row, return_inverse=True)[1]
         undated = np.isnat(times)
         seconds = np.where(undated, 0, times.astype(np.int64))

@@ -24,6 +24,7 @@ from labelcurve.core.archive_index import (
     snapshot_of,
     sorted_by_key,
 )
+from labelcurve.core.archive_inherited import read_inherited, with_inherited
 from labelcurve.core.archive_parts import as_numbers
 from labelcurve.core.corpus import POOL, Flags, Report, Rows
 from labelcurve.core.errors import UserError
@@ -51,6 +52,7 @@ class Archive:
         self.parts = {int(n): folder.parent / name for n, name in manifest["parts"].items()}
         self.update = 0  # its number, in what `added_by` gives
         self._replaced = np.load(folder / REPLACED_ROWS)
+        self._inherited = read_inherited(folder)
         self._stored_rows = np.load(folder / STORED_ROWS, mmap_mode="r")
         self._keys, self._rows_of_keys, self._patients = np.load(folder / BY_KEY, mmap_mode="r")
         # Held open, so that a running server keeps its reports when a newer archive replaces them.
@@ -189,6 +191,11 @@ class Archive:
         """The earlier versions of corrected reports."""
         return self._view(*(self._replaced[name] for name in ("row", "key", "patient")))
 
+    def replacements(self) -> list[tuple[int, int]]:
+        """The stored rows of each replaced report and of its correction, from the earliest."""
+        pairs: list[tuple[int, int]] = np.sort(self._replaced[["row", "by"]], order="by").tolist()
+        return pairs
+
     def corrections(self) -> dict[str, str]:
         """From the key of each earlier text to that of the report which stands for it now."""
         if not len(self._replaced):
@@ -236,11 +243,14 @@ class Archive:
     def _read(self, group: int, fields: Sequence[str]) -> pa.Table:
         part, at = self._groups[group]
         try:
-            return part.read_row_group(at, columns=fields, use_threads=False)
+            table = part.read_row_group(at, columns=fields, use_threads=False)
         except (OSError, pa.ArrowException) as error:
             raise UserError(
                 f"{self.parts[0].parent} is damaged. Delete it: it is made again from your files."
             ) from error
+        if self._inherited is None:
+            return table
+        return with_inherited(table, int(self._starts[group]), self._inherited)
 
 
 def _fields(columns: Sequence[str]) -> list[str]:

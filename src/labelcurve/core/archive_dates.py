@@ -2,12 +2,20 @@
 
 import logging
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from labelcurve.core.archive import Archive
 from labelcurve.core.counts import counted
-from labelcurve.core.dates import DateOrder, Readings, Times, read_dates
+from labelcurve.core.dates import (
+    DateOrder,
+    Readings,
+    Times,
+    read_dates,
+    with_day_and_month_swapped,
+)
 from labelcurve.core.errors import UserError
 
 logger = logging.getLogger(__name__)
@@ -15,6 +23,10 @@ logger = logging.getLogger(__name__)
 _SAY_WHICH = (
     "Say which by adding `date_order: day-first` or `date_order: month-first` under `pool` in "
     "params.yaml."
+)
+_SWAPPED = (
+    "A spreadsheet seems to have swapped the day and the month in some of the pool's dates: those "
+    "up to the 12th are written in one form, and all later ones in another."
 )
 
 
@@ -35,16 +47,26 @@ def stored_dates(archive: Archive, order: DateOrder | None = None) -> Times:
     files = list(_readings(archive))
     shown = {own.possible_orders[0] for own in files if len(own.possible_orders) == 1}
     usual = order or (next(iter(shown)) if len(shown) == 1 else None)
-    times = np.concatenate([_settled(own, order, usual) for own in files])
+    times = np.concatenate([_settled(archive, own, order, usual) for own in files])
     filled = np.concatenate([own.filled for own in files])
+    for replaced, correction in archive.replacements():
+        if np.isnat(times[correction]):
+            times[correction] = times[replaced]
     unread = int((filled & np.isnat(times))[archive.stored_rows].sum())
     if unread:
-        logger.warning(
-            f"Warning: The date is left empty for {counted(unread, 'report')}, where the date "
+        _warn(
+            archive.folder,
+            f"The date is left empty for {counted(unread, 'report')}, where the date "
             "column holds no complete, real date. If it is the wrong column, name the right one "
-            "as `date` under `pool` in params.yaml."
+            "as `date` under `pool` in params.yaml.",
         )
     return times
+
+
+@cache
+def _warn(archive: Path, message: str) -> None:
+    """Once for an archive, since one command may need its dates several times."""
+    logger.warning(f"Warning: {message}")
 
 
 def _readings(archive: Archive) -> Iterator[Readings]:
@@ -52,8 +74,26 @@ def _readings(archive: Archive) -> Iterator[Readings]:
         yield Readings.joined([read_dates(table["date"].to_pylist()) for table in tables])
 
 
-def _settled(dates: Readings, stated: DateOrder | None, usual: DateOrder | None) -> Times:
-    possible = dates.possible_orders
+def _settled(
+    archive: Archive, dates: Readings, stated: DateOrder | None, usual: DateOrder | None
+) -> Times:
+    possible, swapped = dates.possible_orders, dates.swapped_by_spreadsheet
+    if len(possible) == 1 and swapped.any():
+        if stated != possible[0]:
+            raise UnclearDates(
+                f"{_SWAPPED} Export them again as YYYY-MM-DD. Or, to have them swapped back, add "
+                f"`date_order: {possible[0]}` under `pool` in params.yaml."
+            )
+        _warn(archive.folder, f"{_SWAPPED} They are swapped back.")
+        times = dates.in_order(stated).copy()
+        times[swapped] = with_day_and_month_swapped(times[swapped])
+        return times
+    if stated and possible and stated not in possible:
+        _warn(
+            archive.folder,
+            f"`date_order` is {stated}, but one of the pool's files has dates that can only be "
+            f"{possible[0]}. That file is read as {possible[0]}.",
+        )
     if len(possible) == 1 or not dates.order_matters:
         return dates.in_order(possible[0])
     if possible and usual:

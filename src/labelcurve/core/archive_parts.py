@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from labelcurve.core.corpus import Report, Rows
+from labelcurve.core.corpus import Flags, Report, Rows
 from labelcurve.core.identity import Marks, as_marks, id_mark, text_mark
 from labelcurve.core.storage import atomic_file
 from labelcurve.core.tidying import tidied
@@ -35,6 +35,8 @@ SCHEMA = pa.schema(
     ]
 )
 _ADDENDUM = re.compile(r"\W{0,20}(\w+ )?addend", re.IGNORECASE)
+# What exports write for a missing id. All such rows are not one patient's, or one report.
+_PLACEHOLDERS = as_marks(map(id_mark, str.split(r"null na n/a nan none unknown #n/a \N - ? . -1")))
 
 
 class Roles(NamedTuple):
@@ -89,7 +91,15 @@ def read_versions(parts: Sequence[Path]) -> tuple[Versions, Rows, int]:
     tables = (pq.read_table(p, columns=[*names, "has_text"], use_threads=False) for p in parts)
     table = pa.concat_tables(tables)
     places = np.flatnonzero(table["has_text"].to_numpy())
-    return Versions(*(table[name].to_numpy()[places] for name in names)), places, len(table)
+    versions = Versions(*(table[name].to_numpy()[places] for name in names))
+    for marks in (versions.id_mark, versions.patient_mark):
+        marks[~names_something(marks)] = 0
+    return versions, places, len(table)
+
+
+def names_something(marks: Marks) -> Flags:
+    """False for the mark of an empty id, or of a placeholder such as NULL."""
+    return (marks != 0) & ~np.isin(marks, _PLACEHOLDERS)
 
 
 def as_numbers(keys: Iterable[str]) -> Marks:

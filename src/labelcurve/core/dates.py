@@ -43,6 +43,7 @@ _DIGITS = re.compile(
 _SERIAL = re.compile(r"([2-5]\d{4})(?:[.,](\d+))?", re.ASCII)  # a spreadsheet's, from 1954 to 2064
 _SERIAL_ZERO, _UNIX_ZERO = date(1899, 12, 30), date(1970, 1, 1)
 _YEARS = range(1901, 2300)  # databases write 1900-01-01 or 9999-12-31 for no date
+_FEWEST_OF_EACH_FORM = 5  # two honest forms then look like that under once in 1,000 times
 _DAY = 86_400
 _NEVER = np.iinfo(np.int64).min  # which is NaT
 
@@ -73,8 +74,36 @@ class Readings(NamedTuple):
     def order_matters(self) -> bool:
         return not np.array_equal(self.day_first, self.month_first, equal_nan=True)
 
+    @property
+    def swapped_by_spreadsheet(self) -> NDArray[np.bool_]:
+        """An American spreadsheet makes March 4 of 03/04/2021, and leaves 13/04/2021 as text.
+
+        So the column has dates in two forms, and only the text has days after the 12th.
+        """
+        by_day, by_month = ~np.isnat(self.day_first), ~np.isnat(self.month_first)
+        converted, as_text = self.day_first == self.month_first, by_day != by_month
+        if (
+            min(converted.sum(), as_text.sum()) >= _FEWEST_OF_EACH_FORM
+            and not (by_day & by_month & ~converted).any()
+            and _day_of_month(self.day_first[converted]).max() <= 12
+        ):
+            return np.asarray(converted)
+        return np.zeros_like(by_day)
+
     def in_order(self, order: DateOrder) -> Times:
         return self.day_first if order == "day-first" else self.month_first
+
+
+def with_day_and_month_swapped(times: Times) -> Times:
+    """For days up to the 12th."""
+    years, months, days = (times.astype(f"datetime64[{unit}]") for unit in "YMD")
+    month = years + (_day_of_month(times) - 1).astype("timedelta64[M]")
+    day = (months - years).astype(np.int64).astype("timedelta64[D]")
+    return np.asarray(month + day + (times - days))
+
+
+def _day_of_month(times: Times) -> NDArray[np.int64]:
+    return (times.astype("datetime64[D]") - times.astype("datetime64[M]")).astype(np.int64) + 1
 
 
 def read_dates(cells: Iterable[str]) -> Readings:

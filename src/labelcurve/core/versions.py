@@ -43,6 +43,7 @@ class Intake:
     n_sharing_id: int  # of the new: with an earlier report's id, but no correction of it
     has_ids: bool
     has_patients: bool
+    has_dates: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,7 @@ class Merge:
             n_sharing_id=self.n_sharing_id,
             has_ids=bool(later.id_mark.any()),
             has_patients=bool(later.patient_mark.any()),
+            has_dates=bool(later.date_mark.any()),
         )
 
 

@@ -19,7 +19,7 @@ from labelcurve.evaluation.drift import (
 )
 from labelcurve.ingest.update_record import Drift, Rate
 
-ResultOf = Callable[[Archive], ResultRows]  # with the fields id, patient and patient_mark
+ResultOf = Callable[[Archive], ResultRows]  # with the fields id and patient
 
 
 class NewlyPositive(NamedTuple):
@@ -34,7 +34,7 @@ def newly_positive(
     """By yes/no finding, the patients with a yes among the `new` reports and none before."""
     after = result_of(new)
     named = {at: name for at, (name, each) in enumerate(findings.items()) if each.kind == "yes/no"}
-    patients, is_yes = after.table["patient_mark"].to_numpy(), after.answers == PRESENT
+    patients, is_yes = new.patients, after.answers == PRESENT
     flagged = patients[is_yes[:, list(named)].any(axis=1) & (patients != 0)]
     theirs = earlier.only(np.flatnonzero(np.isin(earlier.patients, flagged)))
     was_yes = result_of(theirs).answers == PRESENT if len(theirs) else is_yes[:0]

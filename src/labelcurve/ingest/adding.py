@@ -39,7 +39,7 @@ def add_file(study: Study, pool: ReportFile, archive: Archive, given: ReportFile
             read_part(part, file, pool)
         except UserError as error:
             raise UserError(str(error).replace(str(copy), str(given.path))) from error
-        intake = intake_of(part, archive.parts, archive.stored_rows)
+        intake = intake_of(part, archive.parts)
         _check(given, intake, part)
         if intake.n_new or intake.n_corrected:
             save_settings(file)

@@ -23,6 +23,8 @@ def describe_dates(file: ReportFile) -> str:
         return f"{name}, whose first rows hold no date; --date names another column"
     if not dates.order_matters:
         return name
+    if dates.swapped_by_spreadsheet.any():
+        return f"{name}, in which a spreadsheet seems to have swapped some days and months"
     if len(dates.possible_orders) == 1:
         return f"{name}, {dates.possible_orders[0]}"
     return f"{name}, whose first rows could be day-first or month-first; `init --date-order` says"

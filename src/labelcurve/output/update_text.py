@@ -48,8 +48,10 @@ def _doubts(intake: Intake) -> Iterator[str]:
         )
     if not intake.has_ids:
         yield "The file has no report ids, so it corrects nothing. Name a column with --id."
-    if not intake.has_patients:
+    if intake.n_new and not intake.has_patients:
         yield "The file names no patients. If it has such a column, name it with --patient."
+    if intake.n_new and not intake.has_dates:
+        yield "The file has no dates. If it has such a column, name it with --date."
 
 
 def _patients(update: Update) -> Iterator[str]:

@@ -10,13 +10,14 @@ from labelcurve.annotation.answer_doubts import Doubts
 from labelcurve.annotation.corrected import answered_before_correction
 from labelcurve.annotation.hand_out import hand_out
 from labelcurve.annotation.ledger import Ledger
-from labelcurve.annotation.per_patient import Patients, names_a_patient
+from labelcurve.annotation.per_patient import Patients
 from labelcurve.annotation.preparation import Current
 from labelcurve.annotation.result import study_result
 from labelcurve.annotation.review_queue import Queue
 from labelcurve.annotation.reviewable import reviewable
 from labelcurve.annotation.study_result import ResultRows, StudyResult
 from labelcurve.core.archive_dates import archive_dates
+from labelcurve.core.archive_parts import names_something
 from labelcurve.core.corpus import Flags
 from labelcurve.core.counts import counted, listed
 from labelcurve.core.errors import UserError
@@ -83,7 +84,7 @@ def _check(wanted: ToReview, findings: Findings) -> None:
 
 def _by_patient(study: Study, result: StudyResult, table: ResultRows, doubts: Doubts) -> Doubts:
     marks, pool = table.table["patient_mark"].to_numpy(), pool_of(study)
-    if not names_a_patient(marks).any():
+    if not names_something(marks).any():
         raise UserError(
             "The pool names no patients. Name the column as `patient` under `pool` in params.yaml."
         )

@@ -63,7 +63,7 @@ def _described(study: Study, archive: Archive, number: int) -> Update:
         except UserError as error:
             logger.warning(f"The new reports are in the archive, but are not labelled. {error}")
             return replace(update, drift=drift_from([earlier], new, None))
-        if update.intake.has_patients and len(new):
+        if new.n_with_patient:
             positive = newly_positive(whole.findings, earlier, new, result_of)
             _list_patients(study, number, positive)
             update = replace(update, newly_positive={n: len(own) for n, own in positive.items()})
@@ -96,7 +96,7 @@ def _labelling(study: Study, new: Archive) -> Iterator[tuple[StudyResult, Result
             return StudyResult(labels.findings, some, loaded, kept, experts, kept.fill(some))
 
         def rows(some: Archive) -> ResultRows:
-            return result(some).whole(["id", "patient", "patient_mark"])
+            return result(some).whole(["id", "patient"])
 
         yield result(new), rows
 

@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from labelcurve.annotation.ledger import answers_for
-from labelcurve.annotation.per_patient import Patients, names_a_patient
+from labelcurve.annotation.per_patient import Patients
 from labelcurve.annotation.records import Batch
 from labelcurve.core.answers import Answer
 from labelcurve.core.archive import Archive
+from labelcurve.core.archive_parts import names_something
 from labelcurve.core.corpus import Flags, Rows
 from labelcurve.core.dates import Times
 from labelcurve.core.errors import UserError
@@ -19,7 +20,7 @@ from labelcurve.evaluation.verification.sample import Sample
 def patients_in(archive: Archive, rows: Rows, times: Times | None = None) -> Patients | None:
     """Of these rows of the archive. None if it names no patient."""
     marks = np.concatenate([t["patient_mark"].to_numpy() for t in archive.tables(["patient_mark"])])
-    if not names_a_patient(marks).any():
+    if not names_something(marks).any():
         return None
     if times is None:
         times = np.full(len(marks), "NaT", dtype="datetime64[s]")

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from labelcurve.annotation.per_patient import Patients, names_a_patient, roll_up
+from labelcurve.annotation.per_patient import Patients, roll_up
 from labelcurve.annotation.study_result import StudyResult
 from labelcurve.core.archive import Archive
+from labelcurve.core.archive_parts import names_something
 from labelcurve.core.corpus import Flags
 from labelcurve.core.counts import counted
 from labelcurve.core.dates import Times
@@ -82,7 +83,7 @@ def _columns_of(name: str, finding: Finding) -> Iterator[Column]:
 def _batches(result: StudyResult, times: Times) -> Iterator[Batch]:
     reports = _gathered(result, times)
     marks = reports.names["patient_mark"].to_numpy()
-    patients, named = Patients.of(marks, reports.times), names_a_patient(marks)
+    patients, named = Patients.of(marks, reports.times), names_something(marks)
     first_rows = np.unique(patients.of_rows, return_index=True)[1]
     spelled = reports.names["patient"].combine_chunks()
     _warn(

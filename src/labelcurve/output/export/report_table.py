@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from labelcurve.annotation.per_patient import names_a_patient
 from labelcurve.annotation.study_result import ResultRows, StudyResult
+from labelcurve.core.archive_parts import names_something
 from labelcurve.core.dates import Times
 from labelcurve.core.findings import Finding
 from labelcurve.output.export.columns import (
@@ -50,7 +50,7 @@ def _batches(result: StudyResult, times: Times | None, evidence: bool) -> Iterat
         fields += ["text", "cell"]
     for table, rows, stored_rows in result.archive.tables_with_empty(fields):
         some = result.of(rows, table)
-        named = names_a_patient(table["patient_mark"].to_numpy())
+        named = names_something(table["patient_mark"].to_numpy())
         cells = [
             table["id"].combine_chunks(),
             pc.if_else(named, table["patient"].combine_chunks(), None),
