@@ -1,79 +1,45 @@
-"""What `export` costs as the archive grows: `python benchmarks/export.py [SIZE...]`.
+"""What `export` costs on a large archive: `python benchmarks/export.py [SIZE] [--keep FOLDER]`.
 
-The peer is `labelcurve label` on the same file, in the same run. A study learns from 200 invented
-reports, and its pool is then replaced by the archive. Patients have two reports each.
+The peer is pandas, which reads the archive's file and writes it again. In a study that was kept
+from an earlier run, the first step finds the archive read and labelled.
 """
 
-import csv
 import sys
-import tempfile
-from datetime import datetime, timedelta
-from pathlib import Path
 
+from large_study import labelcurve, large_study
 from measure import measure
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from invented import FINDINGS, invented_rows
-
-SIZES = (100_000, 1_000_000)
 MOST_GB = 1.0
-ROWS_AT_ONCE = 10_000
-COLUMNS = ["id", "patient", "exam_date", "text"]
-PEER = ("label", "inputs/archive.csv", "-o", "labels.csv")
+PEER = "import pandas; pandas.read_csv('pool.csv', dtype=str).to_csv('copy.csv')"
 STEPS = {
-    "The first `export`, which reads and labels the archive": ("export", "-o", "first.csv"),
-    "`export` again, as CSV": ("export", "-o", "reports.csv"),
-    "As Parquet": ("export", "-o", "reports.parquet"),
-    "`--per patient`, as CSV": ("export", "-o", "patients.csv", "--per", "patient"),
-    "`--per patient`, as Excel": ("export", "-o", "patients.xlsx", "--per", "patient"),
-    "`--format omop`": ("export", "-o", "note_nlp.csv", "--format", "omop"),
+    "The first `export`, which reads and labels the archive": ["first.csv"],
+    "`export` again, as CSV": ["reports.csv"],
+    "As Parquet": ["reports.parquet"],
+    "`--per patient`, as CSV": ["patients.csv", "--per", "patient"],
+    "`--format omop`": ["note_nlp.csv", "--format", "omop"],
+    "`--per patient`, as Excel": ["patients.xlsx", "--per", "patient"],
 }
 
 
-def write_reports(path, count, columns):
-    """No two have the same time, so that no date is parsed only once."""
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, columns, extrasaction="ignore")
-        writer.writeheader()
-        for start in range(0, count, ROWS_AT_ONCE):
-            rows = invented_rows(min(ROWS_AT_ONCE, count - start), seed=count + start)
-            for number, row in enumerate(rows, start):
-                time = datetime(2015, 1, 1) + timedelta(minutes=5 * number)
-                writer.writerow(row | {"exam_date": f"{time:%d/%m/%Y %H:%M}"})
+def main(study, size):
+    peer, largest = measure(study, sys.executable, "-c", PEER), 0
 
+    def show(step, cost):
+        seconds = f"{cost.cpu_seconds:.0f} | {cost.cpu_seconds / peer.cpu_seconds:.1f}"
+        print(f"| {step} | {seconds} | {cost.largest_gb:.2f} | {cost.total_gb:.2f} |", flush=True)
 
-def labelcurve(folder, *arguments):
-    return measure(folder, sys.executable, "-m", "labelcurve", *arguments)
-
-
-def make_study(folder):
-    write_reports(folder / "labelled.csv", 200, [*COLUMNS, *FINDINGS])
-    write_reports(folder / "archive.csv", 300, COLUMNS)
-    labelcurve(folder, "init", "study", "--reports=labelled.csv", "--pool=archive.csv")
-    labelcurve(folder / "study", *PEER)  # trains the model
-    return folder / "study"
-
-
-def main(*given):
-    largest = 0
-    print("| Reports | Step | Seconds | Against `label` | GB, all processes |")
-    print("|--:|---|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as temporary:
-        study = make_study(Path(temporary))
-        # Without DVC's record the model stays as it is, so that no step includes training.
-        (study / "dvc.lock").unlink()
-        for size in [int(size) for size in given] or SIZES:
-            write_reports(study / "inputs/archive.csv", size, COLUMNS)
-            peer = labelcurve(study, *PEER)
-            print(f"| {size:,} | `label` | {peer.seconds:.0f} | 1.00 | {peer.total_gb:.2f} |")
-            for step, arguments in STEPS.items():
-                cost = labelcurve(study, *arguments)
-                figures = f"{cost.seconds:.0f} | {cost.seconds / peer.seconds:.2f}"
-                print(f"| | {step} | {figures} | {cost.total_gb:.2f} |", flush=True)
-                largest = max(largest, cost.largest_gb)
+    print(f"{size:,} reports\n")
+    print("| Step | CPU seconds | Against pandas | GB, one process | GB, all processes |")
+    print("|---|--:|--:|--:|--:|")
+    show("pandas", peer)
+    for step, arguments in STEPS.items():
+        cost = labelcurve(study, "export", "-o", *arguments)
+        show(step, cost)
+        largest = max(largest, cost.total_gb)
     if largest > MOST_GB:
-        sys.exit(f"A process took {largest:.2f} GB, and the limit is {MOST_GB} GB.")
+        sys.exit(f"A step took {largest:.2f} GB, and the limit is {MOST_GB} GB.")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with large_study(__doc__) as made:
+        main(*made)

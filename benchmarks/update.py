@@ -1,69 +1,34 @@
-"""What `update` costs as the archive grows: `python benchmarks/update.py [SIZE...]`.
+"""What `update` costs on a large archive: `python benchmarks/update.py [SIZE] [--keep FOLDER]`.
 
-It adds 10,000 invented reports to an archive of each size, twice. The peer is `label` on the same
-file with the same model. The first update also labels its sample of the earlier reports.
+It adds 10,000 invented reports to a copy of the study, three times. The peer is `label` on each
+file with the same model. The study has been exported, as it has in a monthly routine.
 """
 
-import csv
-import sys
+import shutil
 import tempfile
 from pathlib import Path
 
-from archive import FINDINGS, append_reports, invented_rows
-from measure import measure
+from large_study import labelcurve, large_study, write_reports
 
-SIZES = (10_000, 1_000_000)
-NEW, LABELLED = 10_000, 300
-PARAMS = """\
-sources: {clinic: {path: labelled.csv}}
-pool: {path: pool.csv}
-models: {guided: {}}
-evaluate: {resamples: 20}
-final: {model: guided}
-"""
+NEW, MONTHS = 10_000, 3
 
 
-def make_study(study, size):
-    rows = invented_rows(LABELLED)
-    with (study / "labelled.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
-    described = "".join(f"  {name}: {phrase}\n" for name, (phrase, _) in FINDINGS.items())
-    (study / "findings.yaml").write_text(f"findings:\n{described}")
-    (study / "params.yaml").write_text(PARAMS)
-    append_reports(study / "pool.csv", size, first_seed=3)
-    for stage in ("prepare", "crossfit", "final"):
-        measure(study, sys.executable, "-m", f"labelcurve.stages.{stage}")
-
-
-def costs(size):
+def main(exported, size):
+    if not (exported / "first.csv").exists():
+        labelcurve(exported, "export", "-o", "first.csv")
+    print(f"{size:,} reports\n")
+    print("| Month | `label`, CPU seconds | `update`, CPU seconds | Ratio | `update`, GB |")
+    print("|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as temporary:
-        study = Path(temporary)
-        make_study(study, size)
-        for seed in (1, 2):
-            append_reports(study / f"{seed}.csv", NEW, first_seed=seed)
-        commands = {
-            "`label`": ["label", "1.csv", "-o", "labels.csv"],
-            "The first `update`": ["update", "1.csv"],
-            "The second `update`": ["update", "2.csv"],
-        }
-        return {
-            name: measure(study, sys.executable, "-m", "labelcurve", *command)
-            for name, command in commands.items()
-        }
-
-
-def main(*given):
-    print("| Archive | Command | Seconds | CPU seconds | CPU, as a ratio to `label` | GB |")
-    print("|--:|---|--:|--:|--:|--:|")
-    for size in [int(size) for size in given] or SIZES:
-        measured = costs(size)
-        for name, cost in measured.items():
-            ratio = cost.cpu_seconds / measured["`label`"].cpu_seconds
-            cells = f"{cost.seconds:.1f} | {cost.cpu_seconds:.1f} | {ratio:.2f}"
-            print(f"| {size:,} | {name} | {cells} | {cost.largest_gb:.2f} |", flush=True)
+        study = shutil.copytree(exported, Path(temporary, "study"))
+        for month in range(1, MONTHS + 1):
+            write_reports(study / "month.csv", NEW, first_seed=month)
+            peer = labelcurve(study, "label", "month.csv", "-o", "labels.csv").cpu_seconds
+            cost = labelcurve(study, "update", "month.csv")
+            seconds = f"{peer:.1f} | {cost.cpu_seconds:.1f} | {cost.cpu_seconds / peer:.2f}"
+            print(f"| {month} | {seconds} | {cost.total_gb:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with large_study(__doc__) as made:
+        main(*made)
