@@ -59,3 +59,13 @@ def distinct_copy(text, number):
     sentences = text.split(". ")
     random.Random(number).shuffle(sentences)
     return f"{'. '.join(sentences)} Series {number} was reviewed."
+
+
+def unpack_commit(commit, folder):
+    """Put that commit's source and examples in `folder`, compiled as an installation's would be."""
+    command = ["git", "-C", Path(__file__).parents[1], "archive", commit, "src", "examples"]
+    packed = subprocess.run(command, check=True, capture_output=True).stdout
+    folder.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=packed, check=True)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "src"], check=True)
+    return folder

@@ -1,10 +1,13 @@
 """`labelcurve run` with nothing to do and after a batch, beside an earlier commit.
 
-    python benchmarks/rerun.py [--earlier COMMIT] [--no-paper]
+    python benchmarks/rerun.py [nothing] [batch] [paper] [--keep FOLDER] [--finished CLONE]
 
-Each version makes the tutorial's study for itself. Both check the paper's study as it is committed,
-so run `make repro` and commit first. There the earlier version is timed only until it says that
-the study is up to date, which favours it. Use an idle machine.
+For `nothing` and `batch`, each version makes the tutorial's study for itself, which takes minutes.
+With `--keep`, those studies stay in FOLDER and serve the next time.
+
+For `paper`, both versions check a copy of the paper's study, so run `make repro` and commit first.
+There the earlier version is timed only until it says that the study is up to date, which favours
+it. Use an idle machine.
 """
 
 import argparse
@@ -18,18 +21,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import measure
+from measure import measure, unpack_commit
 
 REPOSITORY = Path(__file__).parents[1]
-TRIALS = 3
+COMPARISONS = ("nothing", "batch", "paper")
 
 
 class Version:
-    def __init__(self, commit, folder):
-        self.folder, self.code = folder, folder / "code"
-        subprocess.run(["git", "clone", "--quiet", REPOSITORY, self.code], check=True)
-        subprocess.run(["git", "checkout", "--quiet", commit], cwd=self.code, check=True)
-        measure(folder, sys.executable, "-m", "compileall", "-q", self.code / "src")
+    def __init__(self, code):
+        self.code = code
 
     def labelcurve(self, folder, command):
         path = f"PYTHONPATH={self.code / 'src'}"
@@ -38,20 +38,25 @@ class Version:
     def invent(self, folder, *arguments):
         measure(folder, sys.executable, self.code / "examples/invent_reports.py", *arguments)
 
-    def label_batch(self, study, sheet, options):
+    def label_batch(self, study, options):
+        sheet = f"sheet-{len(list(study.glob('sheet-*.xlsx')))}.xlsx"
         self.labelcurve(study, f"next {options} -o {sheet}")
         self.invent(study, sheet)
         self.labelcurve(study, f"add {sheet}")
 
-    def tutorial_study(self):
-        page = (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8")
-        (self.folder / "findings.yaml").write_text(re.search(r"(?s)```yaml\n(.*?)```", page)[1])
-        self.invent(self.folder)
-        self.labelcurve(self.folder, "init study --pool archive.csv --findings findings.yaml")
-        study = self.folder / "study"
-        self.label_batch(study, "first.xlsx", "-n 50")
-        self.label_batch(study, "second.xlsx", "-n 50")
-        self.label_batch(study, "test.xlsx", "--for test -n 200")
+    def tutorial_study(self, folder):
+        """Up to date, after 100 training labels and 200 for testing."""
+        study, made = folder / "study", folder / "made"
+        if not made.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            page = (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8")
+            (folder / "findings.yaml").write_text(re.search(r"(?s)```yaml\n(.*?)```", page)[1])
+            self.invent(folder)
+            self.labelcurve(folder, "init study --pool archive.csv --findings findings.yaml")
+            for options in ("-n 50", "-n 50", "--for test -n 200"):
+                self.label_batch(study, options)
+            made.touch()
         self.labelcurve(study, "run")
         return study
 
@@ -74,47 +79,54 @@ def report(title, earlier, now):
     print(f"{title}: {now:.1f} s against {earlier:.1f} s, {now / earlier:.2f} times", flush=True)
 
 
-def compare_on_paper(earlier, now):
-    study = now.code
+def compare_on_tutorial(title, studies, trials, after_batch):
+    """The versions take turns, so that both meet the same load."""
+    times = {version: [] for version in studies}
+    for _ in range(trials):
+        for version, study in studies.items():
+            if after_batch:
+                version.label_batch(study, "-n 50")
+            times[version].append(version.labelcurve(study, "run").seconds)
+    report(title, *times.values())
+
+
+def compare_on_paper(earlier, finished, study, trials):
+    subprocess.run(["git", "clone", "--quiet", finished, study], check=True)
     for kept in (".dvc/cache", "data", "report"):
-        shutil.copytree(REPOSITORY / kept, study / kept, dirs_exist_ok=True)
+        shutil.copytree(finished / kept, study / kept, dirs_exist_ok=True)
+    now = Version(study)
     now.labelcurve(study, "run")
-    ours = [now.labelcurve(study, "run").seconds for _ in range(TRIALS)]
+    ours = [now.labelcurve(study, "run").seconds for _ in range(trials)]
     with (study / "dvc.yaml").open("a") as pipeline:
         pipeline.write("# Edited, so that the earlier version leaves it as it is.\n")
-    theirs = [earlier.seconds_until_up_to_date(study) for _ in range(TRIALS)]
+    theirs = [earlier.seconds_until_up_to_date(study) for _ in range(trials)]
     report("Paper, nothing to do", theirs, ours)
-
-
-def compare(title, studies, before=lambda version, study, trial: None):
-    """The versions take turns, so that both meet the same load."""
-    costs = [[] for _ in studies]
-    for trial in range(TRIALS):
-        for (version, study), own in zip(studies.items(), costs, strict=True):
-            before(version, study, trial)
-            own.append(version.labelcurve(study, "run").seconds)
-    report(title, *costs)
-
-
-def label_another(version, study, trial):
-    version.label_batch(study, f"more-{trial}.xlsx", "-n 50")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("comparisons", nargs="*", default=COMPARISONS, help=", ".join(COMPARISONS))
     parser.add_argument("--earlier", default="1797b8d", metavar="COMMIT")
-    parser.add_argument("--no-paper", action="store_true")
+    parser.add_argument("--trials", type=int, default=3)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER")
+    parser.add_argument("--finished", type=Path, default=REPOSITORY, metavar="CLONE")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        versions = [
-            Version(options.earlier, Path(scratch, "earlier")),
-            Version("HEAD", Path(scratch, "now")),
-        ]
-        studies = {version: version.tutorial_study() for version in versions}
-        compare("Tutorial, nothing to do", studies)
-        compare("Tutorial, after a batch of 50", studies, label_another)
-        if not options.no_paper:
-            compare_on_paper(*versions)
+    wanted, trials = set(options.comparisons), options.trials
+    if not wanted <= set(COMPARISONS):
+        parser.error(f"The comparisons are {', '.join(COMPARISONS)}.")
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        earlier = Version(unpack_commit(options.earlier, scratch / "code"))
+        if wanted & {"nothing", "batch"}:
+            home = (options.keep or scratch).resolve()
+            versions = {options.earlier: earlier, "now": Version(REPOSITORY)}
+            studies = {each: each.tutorial_study(home / name) for name, each in versions.items()}
+        if "nothing" in wanted:
+            compare_on_tutorial("Tutorial, nothing to do", studies, trials, after_batch=False)
+        if "batch" in wanted:
+            compare_on_tutorial("Tutorial, after a batch of 50", studies, trials, after_batch=True)
+        if "paper" in wanted:
+            compare_on_paper(earlier, options.finished, scratch / "paper", trials)
 
 
 if __name__ == "__main__":
