@@ -7,8 +7,10 @@ from itertools import product
 import pandas as pd
 
 from labelcurve.advice.step import NEXT_STEP, Advice, GainCurve, LedgerSize, NextStep, Price
+from labelcurve.annotation.review_outlook import REVIEW_OUTLOOK, ReviewOutlook
 from labelcurve.curves.forecast.results import Point, Target
 from labelcurve.curves.rounds_curve import ROUNDS, RoundsCurve
+from labelcurve.labelers.training.stopping import STOPPING
 from labelcurve.output.report.verification import TITLES
 
 NO_POSITIVES = "never_seen"  # a label of this name has no score
@@ -91,10 +93,15 @@ def remove_labels(study, added=0):
 def write_unmeasured(study):
     """What the stages leave where there are no rounds, second reads or verification."""
     RoundsCurve("none").save(study / ROUNDS)
+    if not (study / STOPPING).exists():
+        (study / STOPPING).write_text('{"last_gain": null}')
+    if not (study / REVIEW_OUTLOOK).exists():
+        ReviewOutlook().save(study / REVIEW_OUTLOOK)
     for name, header in {
         "agreement": "label,n,limit,named_readers,some_unnamed\nfracture,0,,0,1",
         "verification": "group,label,sample,labeler_id",
         "final": "test_set",
     }.items():
-        if not (path := study / f"metrics/{name}.csv").exists():
+        path = study / f"metrics/{name}.csv"
+        if not path.exists():
             path.write_text(f"{header}\n")

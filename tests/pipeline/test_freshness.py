@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from labelcurve.advice.forecasting import current_forecast
+from labelcurve.advice.next_step import next_step
 from labelcurve.core.study import Study
 from labelcurve.labelers.freshness import model_is_stale
 from labelcurve.pipeline.runner.last_run import UP_TO_DATE, unchanged_answer
@@ -78,6 +80,19 @@ def test_the_model_is_stale_after_a_change_to_what_it_is_made_from(study):
     assert not is_stale(study)
     study.set({"models.linear.c": 0.5})
     assert is_stale(study)
+
+
+def test_the_next_step_is_to_run_after_an_edit_to_the_params_or_findings(study):
+    def must_run():
+        return next_step(Study.open(study.folder)).kind == "run"
+
+    study.set({"device": "cpu"})
+    assert not must_run()
+    with edited(study / "findings.yaml"):
+        assert must_run()
+    study.set({"forecast.hourly_rate": 1})
+    assert must_run()
+    assert current_forecast(Study.open(study.folder), {}, refit=False)[-1].kind != "run"
 
 
 def test_updating_the_model_trains_nothing_else(study, capsys):

@@ -167,7 +167,8 @@ def _training(standing: Standing, offer: NextStep) -> Iterator[Proposal]:
             why = f"For {goal}, {name_of(label)} needs about {needed[label]:,} more in all."
         yield Proposal("train", "label", why, label)
         return
-    if standing.situation.from_zero and (gain := standing.situation.last_gain) is not None:
+    gain = standing.situation.last_gain
+    if standing.situation.from_zero and gain is not None:
         # Picked labels follow no curve that a forecast was validated on.
         if not should_stop(standing.today, gain) and standing.today < MOST_UNMEASURED:
             why = f"The later half of the labels still added about {gain:.2f} to the F1."

@@ -82,8 +82,10 @@ def current_forecast(
     study: Study, overrides: Mapping[str, object], refit: bool
 ) -> tuple[StudyForecast, Advice, list[Forecast], NextStep]:
     """The forecast and the next step. A clone without the scores shows the stored ones."""
-    scores, step = study / (SCORES if has_sources(study) else ROUNDS), next_step(study)
+    scores = study / (SCORES if has_sources(study) else ROUNDS)
     if not (overrides or refit or scores.exists()):
-        return StudyForecast.load(study / layout.FORECAST), stored_advice(study), [], step
+        stored = StudyForecast.load(study / layout.FORECAST)
+        return stored, stored_advice(study), [], next_step(study)
+    step = next_step(study, already_applied=["forecast"])
     forecast, advice, fits = forecast_study(study, overrides)
     return forecast, advice, fits, step if step.kind in ("run", "finish") else advice.step

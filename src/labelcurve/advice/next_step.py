@@ -1,6 +1,7 @@
 """A study's one next step, which commands and pages only show, and its readers' pace."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from labelcurve.annotation.ledger import Ledger
 from labelcurve.core.errors import UserError
 from labelcurve.core.study import Study
 from labelcurve.curves.forecast.settings import ForecastSettings
+from labelcurve.labelers.freshness import edited_since_run
 
 FEWEST_TIMED, MOST_TIMED = 20, 500
 LONGEST_READ = 10  # times the median; a report left open over lunch took no longer than this
@@ -45,7 +47,8 @@ def step_after_drift(study: Study) -> NextStep | None:
     return drift_step(study, cost)
 
 
-def next_step(study: Study) -> NextStep:
+def next_step(study: Study, already_applied: Collection[str] = ()) -> NextStep:
+    """`already_applied` names the blocks of params whose edits the caller takes in by itself."""
     try:
         advice = stored_advice(study)
     except UserError:  # the step is then to run, which writes it
@@ -58,7 +61,8 @@ def next_step(study: Study) -> NextStep:
     for batch in batches:
         left = len(batch.reports.keys() - answered[batch.name])
         states.append(OpenBatch(batch.name, batch.number, batch.trains, left))
-    step = current_step(advice, LedgerSize(len(batches), len(answers)), states)
+    edited = [name for name in edited_since_run(study) if name not in already_applied]
+    step = current_step(advice, LedgerSize(len(batches), len(answers)), states, edited)
     if step.kind in ("finish", "run"):
         return step
     return step_after_drift(study) or step

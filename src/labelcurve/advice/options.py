@@ -104,7 +104,8 @@ def _testing_buys(standing: Standing, reports: int) -> str:
         return "That should show how often the model is right."
     rarest = min(standing.findings, key=lambda each: each.test_positives)
     found = rarest.test_positives
-    if found < MIN_POSITIVES < (expected := round(found * (1 + reports / tested))):
+    expected = round(found * (1 + reports / tested))
+    if found < MIN_POSITIVES < expected:
         return (
             f"That should raise the test examples of {name_of(rarest.label)} to about {expected}."
         )

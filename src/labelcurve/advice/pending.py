@@ -1,4 +1,4 @@
-"""The next step right now: the last run's advice, unless labelling has moved on since."""
+"""The next step right now: the last run's advice, unless the study has moved on since."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,9 +17,12 @@ class OpenBatch(NamedTuple):
 
 
 def current_step(
-    advice: Advice | None, ledger: LedgerSize, batches: Sequence[OpenBatch]
+    advice: Advice | None,
+    ledger: LedgerSize,
+    batches: Sequence[OpenBatch],
+    edited: Sequence[str] = (),
 ) -> NextStep:
-    """`batches` are the ledger's, from the oldest.
+    """`batches` are the ledger's, from the oldest. `edited` names settings that changed since.
 
     Only those opened since the last run count, so an abandoned batch holds nothing up for long.
     """
@@ -36,9 +39,12 @@ def current_step(
                 command="labelcurve serve",
                 batch=batch.name,
             )
-    if advice and not new_answers:
-        return advice.step
-    reason = "The results are missing or out of date."
-    if advice:
+    if advice is None:
+        reason = "The results are missing or out of date."
+    elif new_answers:
         reason = "The results do not include the latest answers."
+    elif edited:
+        reason = f"These settings have changed since the last run: {', '.join(edited)}."
+    else:
+        return advice.step
     return NextStep("run", "Train and score the model.", reason=reason, command=RUN)

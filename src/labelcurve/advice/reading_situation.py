@@ -1,5 +1,6 @@
 """What the advice needs to know from a study's ledger and tables."""
 
+import json
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -9,6 +10,7 @@ import pandas as pd
 from labelcurve.advice.mistakes import Mistakes, Thresholds
 from labelcurve.advice.next_step import ledger_size
 from labelcurve.advice.situation import Doubling, SecondReads, Situation
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.annotation.review_outlook import REVIEW_OUTLOOK, ReviewOutlook
 from labelcurve.core import layout
 from labelcurve.core.storage import read_json, reading_stage_output
@@ -27,18 +29,19 @@ def read_situation(study: Study, rounds: RoundsCurve, timed_reports: int) -> Sit
     verified = _latest(
         samples if samples.empty else samples[~samples["model_changed"].astype(bool)]
     )
-    outlook = study / REVIEW_OUTLOOK
+    with reading_stage_output(study / STOPPING):
+        last_gain = json.loads((study / STOPPING).read_bytes())["last_gain"]
     return Situation(
         audit=read_json(study / layout.AUDIT),
         deployed=study.value("final.model"),
         from_zero=not has_sources(study),
         evidence="test" if has_sources(study) else rounds.scored_on,
         has_pool=bool(study.value("pool")),
-        last_gain=read_json(study / STOPPING)["last_gain"] if (study / STOPPING).exists() else None,
+        last_gain=last_gain,
         ledger=ledger_size(study),
         timed_reports=timed_reports,
         verified_reads=_reads(_latest(samples)),
-        review=ReviewOutlook.load(outlook) if outlook.exists() else ReviewOutlook(),
+        review=ReviewOutlook.load(study / REVIEW_OUTLOOK),
         second_reads={
             row["label"]: SecondReads(row["n"], row["limit"] == "labels")
             for row in _table(study, "agreement").to_dict("records")
@@ -58,7 +61,7 @@ def _table(study: Study, name: str) -> pd.DataFrame:
 
 def _doublings(study: Study) -> dict[str, Doubling]:
     """Only a study with choices or numbers has the table."""
-    if not (study / layout.METRICS / "accuracy.csv").exists():
+    if all(each.kind == "yes/no" for each in Ledger(study.root).declared().values()):
         return {}
     return {
         row["label"]: Doubling(row["accuracy"], row["gain"], row["gain_low"], row["gain_high"])

@@ -4,10 +4,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import TypeAdapter
-
 from labelcurve.core import layout
-from labelcurve.core.storage import check_format, read_json, reading_stage_output, write_json
+from labelcurve.core.storage import read_stage_output, write_json
 from labelcurve.curves.forecast.results import Point, Target
 
 FORMAT_VERSION = 1
@@ -109,7 +107,4 @@ class Advice:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        stored = read_json(path)
-        check_format(stored, FORMAT_VERSION, path)
-        with reading_stage_output(path):
-            return TypeAdapter(cls).validate_python(stored)
+        return read_stage_output(cls, path, FORMAT_VERSION)

@@ -17,10 +17,11 @@ from labelcurve.core.archive import Archive
 from labelcurve.core.corpus import Corpus, Report, Rows
 from labelcurve.core.dataset import Dataset
 from labelcurve.core.findings import Findings
+from labelcurve.core.fingerprint import code_digest
 from labelcurve.core.identity import patient_matcher
 from labelcurve.core.sections import SectionSettings
 from labelcurve.core.study import Study
-from labelcurve.ingest.study_archive import archive_of, code_digest
+from labelcurve.ingest.study_archive import archive_of
 from labelcurve.labelers.mentions.training import fit_finder
 from labelcurve.labelers.models import guided
 from labelcurve.labelers.models.classifier import Predict, Probabilities

@@ -28,6 +28,7 @@ from labelcurve.core.answers import Answer
 from labelcurve.core.corpus import Corpus, Report
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import Finding, Findings
+from labelcurve.core.migrations.ledger import batch_from_text_alone
 
 logger = logging.getLogger(__name__)
 
@@ -262,7 +263,7 @@ class Ledger:
         for text in sorted(beside_texts.path.glob("batch-*.jsonl")):
             if text.name in in_ledger or not ledger_files.BATCH_FILE.fullmatch(text.name[:-1]):
                 continue
-            lost.append(kept.get(text.name) or _training_batch(text, findings))
+            lost.append(kept.get(text.name) or Batch(**batch_from_text_alone(text, findings)))
         return lost
 
     def restore_batch(self, batch: Batch) -> None:
@@ -286,14 +287,3 @@ def _ahead(ours: LedgerFolder, theirs: LedgerFolder) -> dict[str, LedgerFile]:
         for name, file in ours.files(skip_damaged=True).items()
         if name not in other or len(file.answers) > len(other[name].answers)
     }
-
-
-def _training_batch(text: Path, findings: Sequence[str]) -> Batch:
-    """Format 1 kept the purpose in the ledger alone. A training batch cannot bias a score."""
-    return Batch(
-        name=text.stem,
-        number=int(text.stem.split("-")[1]),
-        purpose="train",
-        findings=tuple(findings),
-        reports={r.key: Entry(chosen=r.chosen, chance=None) for r in Corpus.load(text).reports},
-    )

@@ -133,7 +133,8 @@ def _varied(
         lacking = np.minimum(wanted, likely.sum(axis=0)) - likely[rows].sum(axis=0)
         if lacking.max() > 0 and 2 * len(rows) < count:
             gain[~likely[:, lacking.argmax()]] = -1
-        rows.append(best := int(gain.argmax()))
+        best = int(gain.argmax())
+        rows.append(best)
         served += utility[best]
         likeness = np.maximum(likeness, (by_report[best] @ by_word).toarray().ravel())
     return np.array(rows)

@@ -11,9 +11,10 @@ from labelcurve.core import layout
 from labelcurve.core.archive import Archive
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import Findings
+from labelcurve.core.fingerprint import code_digest
 from labelcurve.core.short_hash import short_hash
 from labelcurve.core.study import Study
-from labelcurve.ingest.study_archive import archive_of, code_digest
+from labelcurve.ingest.study_archive import archive_of
 from labelcurve.labelers.kept_predictions import KeptPredictions
 from labelcurve.labelers.loading import Loaded, load_labeler
 from labelcurve.labelers.model_choice import needs_update

@@ -113,7 +113,7 @@ def read_worksheet(
     """`findings_of` gives the findings as they were asked under a row's key."""
     key = table.column(KEY)
     own = {name: table.find(name) for name in (ID, TEXT, READER, OTHERS, GIVEN, TO_ANSWER)}
-    columns = {name: at for name in findings if (at := table.find(name)) is not None}
+    columns = table.present(findings)
     if not columns:
         raise UserError(f"{table.path} has no column for any label. {table.listing()}")
     taken = {key, *own.values(), *columns.values()}

@@ -4,10 +4,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
-from pydantic import TypeAdapter
-
 from labelcurve.core import layout
-from labelcurve.core.storage import check_format, read_json, reading_stage_output, write_json
+from labelcurve.core.storage import read_stage_output, write_json
 
 FORMAT_VERSION = 1
 REVIEW_OUTLOOK = layout.METRICS / "review.json"
@@ -29,7 +27,4 @@ class ReviewOutlook:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        stored = read_json(path)
-        check_format(stored, FORMAT_VERSION, path)
-        with reading_stage_output(path):
-            return TypeAdapter(cls).validate_python(stored)
+        return read_stage_output(cls, path, FORMAT_VERSION)

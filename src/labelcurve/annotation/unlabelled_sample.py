@@ -16,12 +16,13 @@ from labelcurve.core import layout
 from labelcurve.core.archive import Archive
 from labelcurve.core.asides import main_text
 from labelcurve.core.corpus import POOL, Corpus, Report
+from labelcurve.core.fingerprint import code_digest
 from labelcurve.core.identity import as_marks, patient_matcher, text_mark
 from labelcurve.core.sections import SectionSettings, clean
 from labelcurve.core.split import patient_positions
 from labelcurve.core.storage import check_format, read_json, write_json, write_text
 from labelcurve.core.study import Study
-from labelcurve.ingest.study_archive import archive_of, code_digest
+from labelcurve.ingest.study_archive import archive_of
 
 FORMAT_VERSION = 1
 WORDS_SETTING, DEFAULT_WORDS = "models.guided.max_unlabelled_words", 300_000

@@ -13,6 +13,7 @@ def agreement(
     from labelcurve.output.report.agreement_output import agreement_json, agreement_text
     from labelcurve.pipeline.batches import fetch_example
 
-    fetch_example(study := Study.open())
+    study = Study.open()
+    fetch_example(study)
     rows = readers_agreement(read_study(study).labels)
     typer.echo(agreement_json(rows) if as_json else agreement_text(rows))

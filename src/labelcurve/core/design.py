@@ -26,7 +26,8 @@ def _policy(corpus: Corpus, asked: float | str) -> TestPolicy:
     if asked == "given":
         return "given"
     with suppress(ValueError):
-        if 0 < (number := float(asked)) < 1:
+        number = float(asked)
+        if 0 < number < 1:
             return number
         if number.is_integer() and 1 <= number < len(corpus):
             return share_for_count(corpus.patients, SplitSettings().seed, int(number))

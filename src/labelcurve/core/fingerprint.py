@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -53,6 +54,13 @@ def code_hashes(roots: Iterable[str]) -> dict[str, str]:
     """Line endings do not count, so Windows and Linux agree."""
     texts = {file: file.read_bytes().replace(b"\r\n", b"\n") for file in code_files(roots)}
     return {f.relative_to(PACKAGE).as_posix(): hashlib.sha256(texts[f]).hexdigest() for f in texts}
+
+
+@cache
+def code_digest(module: str) -> str:
+    """A hash of one of the package's modules and all that it uses, to key what they make."""
+    file = module.removeprefix(f"{PACKAGE.name}.").replace(".", "/") + ".py"
+    return hashlib.sha256(json.dumps(code_hashes([file])).encode()).hexdigest()
 
 
 def files_under(paths: Iterable[Path]) -> Iterator[Path]:

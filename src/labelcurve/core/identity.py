@@ -111,7 +111,7 @@ def patient_matcher(known: Iterable[str]) -> Callable[[Report], Report]:
     return matched
 
 
-# Stored splits hold the results of the functions below, so these can never change.
+# Stored splits and models hold the results of the functions below, so these can never change.
 
 
 def bare_id(name: str) -> str:
@@ -129,6 +129,11 @@ def gist(text: str) -> bytes:
     return _hashed(letters) if letters else b""
 
 
+def words_mark(text: str) -> bytes:
+    """Equal for texts that differ only in the white space between their words."""
+    return _hashed(" ".join(text.split()).encode(errors="replace"))
+
+
 def patient_of_text(raw: str) -> str:
     """For a report with neither patient nor id: the same name in any file and any row."""
-    return "text-" + hashlib.blake2b(" ".join(raw.split()).encode(), digest_size=8).hexdigest()
+    return "text-" + words_mark(raw).hex()

@@ -9,11 +9,12 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from typing import Any, TypeVar
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from labelcurve.core.errors import UserError
 
+T = TypeVar("T")
 UNIX = 3  # in a zip file's header
 
 
@@ -73,7 +74,8 @@ def write_arrays(path: Path, arrays: Mapping[str, Any], compressed: bool = False
     with atomic_file(path) as partial, ZipFile(partial, "w") as archive:
         for name, array in arrays.items():
             member = ZipInfo(f"{name}.npy")
-            member.create_system, member.compress_type = UNIX, ZIP_DEFLATED * compressed
+            member.create_system = UNIX
+            member.compress_type = ZIP_DEFLATED if compressed else ZIP_STORED
             with archive.open(member, "w", force_zip64=True) as file:
                 np.lib.format.write_array(file, np.asanyarray(array), allow_pickle=False)
 
@@ -92,6 +94,16 @@ def reading_stage_output(path: Path) -> Iterator[None]:
         yield
     except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error
+
+
+def read_stage_output(kind: type[T], path: Path, newest: int) -> T:
+    """A dataclass that a stage wrote as JSON, with a `format_version` up to `newest`."""
+    from pydantic import TypeAdapter
+
+    with reading_stage_output(path):
+        stored = json.loads(path.read_bytes())
+        check_format(stored, newest, path)
+        return TypeAdapter(kind).validate_python(stored)
 
 
 def file_digest(path: Path) -> str:

@@ -59,14 +59,16 @@ def _picked(
     """From the same first reports, a batch of `labelcurve next` a step, until no text is left."""
     corpus, rows = learner.corpus, order[: counts[0]]
     row_of = {corpus.reports[row].key: row for row in order}
-    yield (predict := learner.fit(np.append(rows, always)))
+    predict = learner.fit(np.append(rows, always))
+    yield predict
     for count in counts[1:]:
         candidates, salt = corpus.take(order).reports, f"{order[:9].tolist()} {count}"
         batch = pick(candidates, predict, corpus.take(rows), count - len(rows), salt)
         rows = np.append(rows, np.array([row_of[report.key] for report in batch], dtype=np.intp))
         if len(rows) < count:
             return
-        yield (predict := learner.fit(np.append(rows, always)))
+        predict = learner.fit(np.append(rows, always))
+        yield predict
 
 
 def simulation_rows(

@@ -46,7 +46,8 @@ class RoundsCurve:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        check_format(header := read_json(folder / _HEADER), FORMAT_VERSION, folder / _HEADER)
+        header = read_json(folder / _HEADER)
+        check_format(header, FORMAT_VERSION, folder / _HEADER)
         with reading_stage_output(folder):
             points = [Evaluation.load(folder / f"{n}.npz") for n in range(header["points"])]
             latest, weights = ScoredRuns.load(folder / _LATEST) if points else None, None

@@ -123,7 +123,9 @@ def baselines_table(
             gains = [paired[name, size][test_set].minus(own) for size in sizes] if own else []
             for label, cells in _cells(baseline.within(truth), baseline.covered, in_set):
                 rates = precision_recall_f1(truth.labels[cells], baseline.present[cells])[:2]
-                if own and not np.isnan(area := own.auc_pr[at := own.names.index(label)]):
+                at = own.names.index(label) if own else 0
+                area = own.auc_pr[at] if own else np.nan
+                if not np.isnan(area):
                     ahead, clearly = ([gain[end][at] > TIE for gain in gains] for end in (0, 1))
                     passes = (*_since(counts, ahead), area, _since(counts, clearly)[1])
                 elif not np.isnan(sum(rates)):

@@ -47,7 +47,7 @@ def join_by_id(path: Path, source: Source, known: Sequence[Report], faults: Faul
         wanted = [cell if cell in exact else _as_id(cell) for cell in cells]
         return np.array(match_ids(wanted, known_ids), dtype=np.intp)
 
-    candidates = {column for name in names if (column := table.find(name)) is not None}
+    candidates = set(table.present(names).values())
     columns = [
         *(sorted(candidates) or [PATIENT.find(table) or 0]),
         ID.by_pattern(table),

@@ -1,18 +1,15 @@
 """A study's Archive, which holds the reports of its pool."""
 
-import hashlib
-import json
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from labelcurve.core import layout
 from labelcurve.core.archive import Archive
 from labelcurve.core.errors import UserError
-from labelcurve.core.fingerprint import PACKAGE, code_hashes
+from labelcurve.core.fingerprint import code_digest
 from labelcurve.core.study import Study
 from labelcurve.ingest.archiving import archive_lock, open_archive
 from labelcurve.ingest.source_settings import ReportFile
@@ -68,13 +65,6 @@ def readers_digest() -> str:
 def _update_in(study: Study, path: Path) -> int | None:
     is_update = path.resolve().parent == (study / layout.UPDATE_FILES).resolve()
     return int(path.name) if is_update and path.name.isdecimal() else None
-
-
-@cache
-def code_digest(module: str) -> str:
-    """A hash of one of the package's modules and all that it uses, to key what they make."""
-    file = module.removeprefix(f"{PACKAGE.name}.").replace(".", "/") + ".py"
-    return hashlib.sha256(json.dumps(code_hashes([file])).encode()).hexdigest()
 
 
 def pool_file(study: Study, path: Path | None) -> ReportFile:

@@ -1,4 +1,4 @@
-"""Whether the deployed model has seen today's answers, params and findings.
+"""Whether the deployed model and the results have seen today's answers, params and findings.
 
 It compares the study with `dvc.lock` by itself, because loading DVC takes seconds.
 """
@@ -6,7 +6,7 @@ It compares the study with `dvc.lock` by itself, because loading DVC takes secon
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -20,6 +20,7 @@ from labelcurve.core.study import Study
 
 Stages = Mapping[str, Mapping[str, Any]]  # as dvc.lock lists them
 BEFORE_THE_MODEL = ("plan", "prepare", "start", "crossfit", "final")
+LAST_STAGE = "report"  # it depends on every param that a result depends on
 CODE = ("fingerprints/", "src/")  # a new release does not outdate a model
 IGNORED = re.compile(r"__pycache__|\.partial-|\.DS_Store|~\$")  # as in .dvcignore
 
@@ -29,7 +30,7 @@ def model_is_stale(study: Study) -> bool:
 
     A change need not alter the model, as when a batch was only opened. `run` finds that out.
     """
-    stages = _recorded_stages(study / "dvc.lock")
+    stages = _recorded_stages(study / "dvc.lock", BEFORE_THE_MODEL)
     if "final" not in stages or not (study / layout.FINAL).is_dir():
         return True
     made = {out["path"]: out for stage in stages.values() for out in stage.get("outs", [])}
@@ -52,13 +53,26 @@ def model_is_stale(study: Study) -> bool:
     return False
 
 
-def _recorded_stages(lock: Path) -> Stages:
+def edited_since_run(study: Study) -> list[str]:
+    """The blocks of params.yaml, and findings.yaml, that the last whole run found otherwise."""
+    last = _recorded_stages(study / "dvc.lock", [LAST_STAGE]).get(LAST_STAGE, {})
+    params = last.get("params", {}).get(layout.PARAMS.name, {})
+    edited = [key for key, value in params.items() if study.value(key) != value]
+    recorded = {dep["path"]: dep.get("md5") for dep in last.get("deps", [])}
+    findings = study / layout.FINDINGS
+    if findings.name in recorded and dvc_hash(findings) != recorded[findings.name]:
+        edited.append(findings.name)
+    return edited
+
+
+def _recorded_stages(lock: Path, names: Collection[str]) -> Stages:
+    """At least those of `names` that have run."""
     if not lock.exists():
         return {}
     texts = stage_texts(lock.read_text(encoding="utf-8", errors="replace"))
     if texts is not None:
         with suppress(YAMLError):
-            wanted = {name: texts[name] for name in texts if name in BEFORE_THE_MODEL}
+            wanted = {name: texts[name] for name in texts if name in names}
             return YAML(typ="safe").load(joined(wanted))["stages"] or {}
     return read_params(lock).get("stages", {})
 

@@ -27,7 +27,10 @@ def enclosing_study() -> Study | None:
     labelcurve's own repository does not count: people try commands there before they have a study.
     """
     for folder in (Path.cwd(), *Path.cwd().parents):
-        if not (folder / "src/labelcurve").is_dir() and (study := study_at(folder)):
+        if (folder / "src/labelcurve").is_dir():
+            continue
+        study = study_at(folder)
+        if study:
             return study
     return None
 

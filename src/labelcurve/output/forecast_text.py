@@ -157,7 +157,8 @@ def _study_row(said: LabelOutlook) -> list[str]:
 
 
 def _target_cell(said: LabelOutlook) -> str:
-    if not said.reliable or (target := said.target) is None:
+    target = said.target
+    if not said.reliable or target is None:
         return "-"
     if target.status in ("reached", "out of reach"):
         return _status(target, said.n_today or said.n_labelled)

@@ -23,7 +23,8 @@ def main(study: Study, name: str) -> None:
         if settings.llm:
             model = labelers.language_model(study, settings.llm, findings, kept, tested.reports)
             labeler = LanguageModelLabeler(model, study.settings("sections", SectionSettings))
-            labelers.announce(name, estimate := model.estimate(labeler.questions(tested.reports)))
+            estimate = model.estimate(labeler.questions(tested.reports))
+            labelers.announce(name, estimate)
             answers = answers_of(labeler, tested, findings)
             record = labelers.finished_record(study, model, estimate.questions)
         elif settings.file:

@@ -6,6 +6,7 @@ how a finding was defined, so that is looked up in what else the study has kept.
 
 import json
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from labelcurve.core import layout
+from labelcurve.core.corpus import Corpus
 
 Declared = dict[str, Any]  # what findings.yaml holds under `findings`
 UNREADABLE = (OSError, ValueError, LookupError, TypeError, YAMLError)
@@ -28,6 +30,18 @@ def split_format_1(stored: dict[str, Any], name: str) -> list[dict[str, Any]]:
         answers = {finding: {1: "yes", 0: "no"}[label] for finding, label in labels.items()}
         lines.append({"key": key, "batch": name, "reader": "", "time": "", "answers": answers})
     return lines
+
+
+def batch_from_text_alone(text: Path, findings: Sequence[str]) -> dict[str, Any]:
+    """Format 1 kept the purpose in the ledger alone. A training batch cannot bias a score."""
+    reports = Corpus.load(text).reports
+    return {
+        "name": text.stem,
+        "number": int(text.stem.split("-")[1]),
+        "purpose": "train",
+        "findings": tuple(findings),
+        "reports": {each.key: {"chosen": each.chosen, "chance": None} for each in reports},
+    }
 
 
 class EarlierFindings:

@@ -168,8 +168,10 @@ class HeadingFinder:
             rule, line = match.groups()
             if rule:
                 yield Heading(match.start(), match.end() - 1, "banners")
-            elif not line.islower() and not line.endswith(".") and (known := self._exactly(line)):
-                yield Heading(match.start(), match.end() - 1, *known)
+            elif not line.islower() and not line.endswith("."):
+                known = self._exactly(line)
+                if known:
+                    yield Heading(match.start(), match.end() - 1, *known)
         for match in self._set_apart.finditer("\n" + text):
             words = match[1] or match[2] or match[3]
             known = self._exactly(words)

@@ -51,7 +51,8 @@ class Forecast:
                 f"{n:,} is too far: a forecast reaches {REACH} times the largest measured size, "
                 f"so up to {REACH * self.largest:,}."
             )
-        if n < (smallest := round(self.curve.sizes[0])):
+        smallest = round(self.curve.sizes[0])
+        if n < smallest:
             return f"{n:,} is below the smallest measured size, {smallest:,}."
         return ""
 

@@ -20,7 +20,7 @@ NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 def read_curves(path: Path) -> dict[str, Curve]:
     table = read_table(path, expected=("n", "score", "repeat", "curve"))
     columns = {name: table.column(name) for name in ("n", "score")}
-    columns |= {name: at for name in ("curve", "repeat") if (at := table.find(name)) is not None}
+    columns |= table.present(("curve", "repeat"))
     faults = Faults()
     rows = [
         (row.number, {name: row.cells[at].strip() for name, at in columns.items()})

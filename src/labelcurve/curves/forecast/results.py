@@ -7,9 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import TypeAdapter
-
-from labelcurve.core.storage import check_format, read_json, reading_stage_output, write_json
+from labelcurve.core.storage import read_stage_output, write_json
 
 FORMAT_VERSION = 1
 
@@ -161,7 +159,4 @@ class StudyForecast:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        stored = read_json(path)
-        check_format(stored, FORMAT_VERSION, path)
-        with reading_stage_output(path):
-            return TypeAdapter(cls).validate_python(stored)
+        return read_stage_output(cls, path, FORMAT_VERSION)

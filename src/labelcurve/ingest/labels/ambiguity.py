@@ -22,7 +22,8 @@ def set_aside_coded(
 ) -> list[int]:
     """Warn of columns that were left out and seem to be coded labels. Returns the chosen rest."""
     others = (at for at, reason in left_out.items() if reason == OTHER_VALUES)
-    coded = {at: codes for at in others if (codes := small_numbers(tally_of(rows, at)))}
+    numbers = {at: small_numbers(tally_of(rows, at)) for at in others}
+    coded = {at: codes for at, codes in numbers.items() if codes}
     if not coded:
         return chosen
     values = sorted({code for codes in coded.values() for code in codes})

@@ -52,7 +52,10 @@ def undeclared_categories(
     for at in chosen:
         name, tally = label_name(table.columns[at]), tally_of(rows, at)
         odd = unreadable(tally, source.codes)
-        if odd.total() < 2 or not (values := _categories(tally)):
+        if odd.total() < 2:
+            continue
+        values = _categories(tally)
+        if not values:
             continue
         listed, pooled = is_list(tally, source.codes), POOLED.search(name)
         if listed and (pooled or not _is_scale(name, values)):
@@ -71,8 +74,10 @@ def undeclared_categories(
             )
     for at in left_out:
         name = label_name(table.columns[at])
-        of_findings = looks_like_name(table.columns[at]) and not _PERSON.search(name)
-        if of_findings and (values := _categories(tally_of(rows, at))):
+        if not looks_like_name(table.columns[at]) or _PERSON.search(name):
+            continue
+        values = _categories(tally_of(rows, at))
+        if values:
             entries.append(_entry(name, values))
     return entries
 

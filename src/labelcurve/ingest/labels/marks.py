@@ -92,7 +92,8 @@ def _values(
     read = cell_reader(tally, codes)
     meanings = {cell: read(cell) for cell in {row.cells[column] for row in rows}}
     odd = [row.number for row in rows if meanings[row.cells[column]] is None]
-    if len(odd) > 1 and (numbers := small_numbers(tally)):
+    numbers = small_numbers(tally)
+    if len(odd) > 1 and numbers:
         faults.add(
             f"{table.place(odd[0], column)}: the column's codes {', '.join(map(str, numbers))} "
             f"are ambiguous. {HOW_TO_SAY}"

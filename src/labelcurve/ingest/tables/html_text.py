@@ -26,7 +26,7 @@ def join_cells(text: str) -> str:
     """A table's row becomes one line: "Effusion: none" for two cells, else with bars between."""
     lines = []
     for line in text.split("\n"):
-        cells = [cell for part in line.split(CELL_END) if (cell := " ".join(part.split()))]
+        cells = [" ".join(part.split()) for part in line.split(CELL_END) if part.strip()]
         if len(cells) == 2:
             lines.append((" " if cells[0][-1] in ":.?" else ": ").join(cells))
         else:

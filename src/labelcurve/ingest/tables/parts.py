@@ -72,9 +72,9 @@ def rows_of_parts(
 ) -> Iterator[Row]:
     read = [part_name(part.grid) for part in parts]
     unread = {
-        f"{name!r} (hidden)" if grid.hidden else repr(name): None
+        f"{part_name(grid)!r} (hidden)" if grid.hidden else repr(part_name(grid)): None
         for grid in grids
-        if (name := part_name(grid)) not in read and (grid.columns or first_rows(grid))
+        if part_name(grid) not in read and (grid.columns or first_rows(grid))
     }
     if len(parts) > 1:
         listed = ", ".join(f"{name!r} (part {at})" for at, name in enumerate(read, 1))
@@ -87,8 +87,9 @@ def rows_of_parts(
             "and do not hide it."
         )
     for at, part in enumerate(parts, 1):
-        rows = _rows(path, part, at * (len(parts) > 1), faults)
-        if order_of and part is not order_of and (order := column_order(order_of, part)):
+        rows = _rows(path, part, at if len(parts) > 1 else 0, faults)
+        order = column_order(order_of, part) if order_of and part is not order_of else None
+        if order:
             rows = (
                 Row(number, [cells[at] if at >= 0 else "" for at in order])
                 for number, cells in rows

@@ -172,7 +172,7 @@ def _text_columns(table: Table) -> list[int]:
         return sum(filled) / max(1, len(filled))
 
     def present(names: list[str]) -> list[int]:
-        return [column for name in names if (column := table.find(name)) is not None]
+        return list(table.present(names).values())
 
     prose = [column for column in range(len(table.columns)) if words(column) >= 4]
     for column in present(TEXT):

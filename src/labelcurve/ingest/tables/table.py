@@ -52,6 +52,11 @@ class Table:
                 return found[0]
         return None
 
+    def present(self, names: Iterable[str]) -> dict[str, int]:
+        """The column of each of these names that the table has."""
+        found = {name: self.find(name) for name in names}
+        return {name: at for name, at in found.items() if at is not None}
+
     def column(self, name: str) -> int:
         """Like `find`, for a column that must be there."""
         found = self.find(name)
@@ -90,7 +95,8 @@ def read_table(path: Path, expected: Iterable[str] = (), header: bool = True) ->
         return Table(path, only.grid.kind, ("text",), partial(rows_of_parts, path, [only], grids))
     keys = {column_key(name) for name in expected}
     fits = [_best(fit(grid, keys) for grid in ways) for _, ways in groupby(shown, part_name)]
-    if not fits or (best := _best(fits)).header is None:
+    best = _best(fits) if fits else None
+    if best is None or best.header is None:
         raise UserError(f"{path} is empty. Save the table with a header row and its rows.")
     if best.header_missing:
         raise UserError(

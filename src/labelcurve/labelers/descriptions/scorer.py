@@ -214,10 +214,10 @@ class Scorer:
             row[self._recommended] = UNSTATED
         for name in self._excluding:
             own = self.places[name]
-            if (
-                row[own].max() > _WORTH_CHECKING
-                and (rest := self._rest(name, sentence)) != sentence
-            ):
+            if row[own].max() <= _WORTH_CHECKING:
+                continue
+            rest = self._rest(name, sentence)
+            if rest != sentence:
                 odds = self._described([self.reader.reread(" ".join(rest.split()))], aside)
                 row[own] = np.minimum(row[own], odds[0, own])
         for name, status, *_ in self._listed.mentions(sentence) if self._listed else ():

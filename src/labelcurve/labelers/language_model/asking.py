@@ -196,9 +196,9 @@ class LanguageModel:
     def _without_not_stated(self, missing: dict[bytes, Prompt]) -> dict[bytes, Cached]:
         """Choices that were paid for before `not stated` was offered."""
         earlier = {
-            key: prompt._replace(question=question, answers=prompt.answers[:-1])
-            for key, prompt in missing.items()
-            if (question := earlier_question(prompt.question)) != prompt.question
+            key: each._replace(question=earlier_question(each.question), answers=each.answers[:-1])
+            for key, each in missing.items()
+            if earlier_question(each.question) != each.question
         }
         if not earlier:
             return {}
@@ -285,7 +285,8 @@ def halves(text: str) -> list[str]:
         return []
     for pattern in _BREAKS:
         distances = {m.end(): abs(m.end() / len(text) - 0.5) for m in re.finditer(pattern, text)}
-        if distances and distances[cut := min(distances, key=distances.__getitem__)] < 0.4:
+        if distances and min(distances.values()) < 0.4:
+            cut = min(distances, key=distances.__getitem__)
             return [text[:cut], text[cut:]]
     return [text[: len(text) // 2], text[len(text) // 2 :]]
 

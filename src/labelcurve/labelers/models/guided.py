@@ -81,7 +81,8 @@ class Settings(ModelSettings, TermSettings):
         return copy
 
     def files(self) -> list[Path]:
-        files = rule_files(rules) if (rules := self.rule_set()) else []
+        rules = self.rule_set()
+        files = rule_files(rules) if rules else []
         if self.described():
             folder = self.root / Path(self.encoder).expanduser()
             files.append(self.root / layout.FINDINGS)
@@ -112,7 +113,8 @@ class Settings(ModelSettings, TermSettings):
 
     def outside_answers(self) -> list[OutsideAnswers]:
         names = start_names(self.rules, self.start)
-        if names and not (path := self.root / layout.start("guided")).exists():
+        path = self.root / layout.start("guided")
+        if names and not path.exists():
             raise UserError("guided lacks the answers that it starts from. Run `labelcurve run`.")
         return load_answers(path, names) if names else []
 

@@ -72,7 +72,8 @@ def _read(path: Path, chain: tuple[Path, ...], known: dict[Path, RuleSet]) -> Ru
     if isinstance(content, dict):
         content = upgraded_starter(path, content)
     own = _validated(content, lines, path)
-    if own.findings and (declared := Path(os.path.normpath(path.parent / own.findings))).is_file():
+    declared = Path(os.path.normpath(path.parent / own.findings)) if own.findings else None
+    if declared and declared.is_file():
         own = _with_findings(own, declared)
         known[declared] = RuleSet()
     chain = (*chain, path.resolve())

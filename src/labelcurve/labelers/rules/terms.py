@@ -84,8 +84,8 @@ class TermFinder:
                 continue
             if not others or left >= others[-1].end:
                 others.append(Term(left, right, meaning.role, meaning))
-            elif left == (rival := others[-1]).start and (
-                right > rival.end or meaning.breadth < rival.meaning.breadth
+            elif left == others[-1].start and (
+                right > others[-1].end or meaning.breadth < others[-1].meaning.breadth
             ):
                 others[-1] = Term(left, right, meaning.role, meaning)
         terms = sorted(others + mentions, key=_place)

@@ -272,7 +272,8 @@ def hedge_alternatives(terms: list[Term]) -> None:
             place = at + step
             while 0 <= place < len(terms) and terms[place].role in ("describing", "fillers"):
                 place += step
-            if 0 <= place < len(terms) and (side := terms[place]).role == MENTION:
+            if 0 <= place < len(terms) and terms[place].role == MENTION:
+                side = terms[place]
                 near = term.start == side.end if step < 0 else side.start - term.end <= 4
                 if near and side.cue is None:
                     side.cue = term

@@ -40,7 +40,8 @@ def learning_curve(results: Results, beside_paper: bool) -> Sheet:
         _mark_rounds(panels[0], own_rounds, models)
         _log_axis(panels[0], pd.concat([scores["n_labelled"], own_rounds["n_labelled"]]))
         shown = [scores["low"], scores["auc_pr"], own_rounds["low"]]
-        for row in rows_of(own_levels := where(ranked, test_set=test_set)):
+        own_levels = where(ranked, test_set=test_set)
+        for row in rows_of(own_levels):
             panels[0].axhline(row.auc_pr, **levels[row.model])
             panels[0].axhspan(row.low, row.high, color=canvas.MUTED, alpha=0.12, linewidth=0)
         shown.append(own_levels["low"])

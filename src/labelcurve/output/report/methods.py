@@ -112,7 +112,8 @@ def _software(curve: Results | None, setup: Setup) -> str:
         devices = listed(SOFTWARE_NAMES.get(kind, kind) for kind in kinds)
         versions = _versions([record["versions"] for record in records])
         sentences.append(f"Training ran on {devices}, with {versions}.")
-    if curve and (missing := len(curve.models) * len(curve.sizes) - len(records)):
+    missing = len(curve.models) * len(curve.sizes) - len(records) if curve else 0
+    if missing:
         sentences.append(
             f"This copy of the study has no record of where {counted(missing, 'training run')} "
             "took place, so the versions used for training may have differed."

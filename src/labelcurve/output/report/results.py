@@ -155,7 +155,8 @@ class Results(ModelResults):
     def load(cls, study: Path, models: Sequence[str], simulated: bool = False) -> Self:
         metrics = study / layout.METRICS
         picking = metrics / "picking.csv"
-        scores = read_results_table(path := metrics / "scores.csv")
+        path = metrics / "scores.csv"
+        scores = read_results_table(path)
         missing = [model for model in models if model not in set(scores["model"])]
         if missing:
             raise UserError(f"{path} has no scores of {missing[0]}. Run `labelcurve run`.")

@@ -41,7 +41,8 @@ def group_figure(sample: Verified) -> bytes:
                 _panel(axes, sample.rows[own], measure)
                 axes.set_yticks(range(len(names)), [""] * len(names) if column else names)
         _legend(figure, 1 - 0.38 / height)
-        figure.savefig(stream := io.BytesIO(), format="png", metadata={"Software": None})
+        stream = io.BytesIO()
+        figure.savefig(stream, format="png", metadata={"Software": None})
     return stream.getvalue()
 
 

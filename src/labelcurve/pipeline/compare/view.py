@@ -9,6 +9,7 @@ from pathlib import Path
 
 from labelcurve.core.overwriting import replace_output
 from labelcurve.core.storage import atomic_file
+from labelcurve.curves.forecast.in_words import keeping_sign
 from labelcurve.output.report.canvas import house_style, png
 from labelcurve.output.report.curve_figures import before_and_after
 from labelcurve.pipeline.compare.changes import UNSET, Change, Comparison
@@ -114,7 +115,7 @@ def _cells(change: Change) -> tuple[str, str]:
 
 
 def _signed(number: float) -> str:
-    return f"{number:+.4f}" if 0 < abs(number) < 0.0005 else f"{number:+.3f}"
+    return keeping_sign(number, plus=True)
 
 
 def _value(value: object) -> str:

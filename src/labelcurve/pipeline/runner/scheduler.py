@@ -62,7 +62,8 @@ class Scheduler:
                     self._record.write()
                     self._display.refresh()
                     for future in wait(self._running, 1, FIRST_COMPLETED).done:
-                        with self._noting_failure(done := self._running.pop(future)):
+                        done = self._running.pop(future)
+                        with self._noting_failure(done):
                             self._finish(done, future.result())
             finally:
                 self._stop.set()
@@ -71,14 +72,14 @@ class Scheduler:
             raise UserError("\n".join(told))
 
     def _next(self) -> str | None:
-        busy = list(map(self._runner_for, self._running.values()))
-        startable = [
-            stage
-            for stage in sorted(self._waiting)
-            if not self._record.upstream[stage] & self._unfinished
-            and busy.count(runner := self._runner_for(stage)) < runner.slots
-        ]
-        return min(startable, key=self._order, default=None)
+        return min(filter(self._can_start, sorted(self._waiting)), key=self._order, default=None)
+
+    def _can_start(self, stage: str) -> bool:
+        if self._record.upstream[stage] & self._unfinished:
+            return False
+        runner = self._runner_for(stage)
+        busy = sum(self._runner_for(each) is runner for each in self._running.values())
+        return busy < runner.slots
 
     def _start(self, stage: str, threads: ThreadPoolExecutor) -> None:
         self._waiting.remove(stage)
@@ -86,7 +87,9 @@ class Scheduler:
         if not self._record.is_stale(stage):
             self._unfinished.remove(stage)
             self._display.dropped(stage)
-        elif (command := self._record.begin(stage)) is None:
+            return
+        command = self._record.begin(stage)
+        if command is None:
             self._finish(stage, None)
         else:
             self._display.started(stage)

@@ -1,7 +1,6 @@
 """Findings' descriptions distilled into term weights, so that a saved model needs no encoder."""
 
 import hashlib
-import inspect
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,8 +14,8 @@ import numpy as np
 from labelcurve.core.asides import ASIDE_KINDS, split_marked
 from labelcurve.core.corpus import Corpus, Flags
 from labelcurve.core.findings import Finding, Findings
-from labelcurve.core.parser.document import Document
-from labelcurve.core.storage import file_digest, write_arrays
+from labelcurve.core.fingerprint import code_digest
+from labelcurve.core.storage import write_arrays
 from labelcurve.labelers.asked_for import asked_for
 from labelcurve.labelers.descriptions.encoder import Encoder
 from labelcurve.labelers.descriptions.scorer import Scorer
@@ -147,7 +146,7 @@ def _as_sentences(name: str, finding: Finding) -> list[str]:
 
 def kept_in(path: Path, inputs: object, score: Callable[[], Scored]) -> Scored:
     """What `score` gave last time, with the same `inputs` and code. The file holds report text."""
-    key = hashlib.sha256(ascii((inputs, _scoring_code())).encode()).hexdigest()
+    key = hashlib.sha256(ascii((inputs, code_digest(__name__))).encode()).hexdigest()
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as stored:
         if stored["key"] == key:
             arrays = {name: stored[name] for name in Scored._fields if name not in _TEXTS}
@@ -159,23 +158,14 @@ def kept_in(path: Path, inputs: object, score: Callable[[], Scored]) -> Scored:
     return scored
 
 
-def _scoring_code() -> list[str]:
-    """Digests of the code and word lists that turn a text into scores."""
-    folders = {Path(inspect.getfile(each)).parent for each in (Scorer, RuleSet, Document)}
-    files = [file for folder in folders for file in folder.rglob("*.*") if file.suffix != ".pyc"]
-    files += [
-        Path(inspect.getfile(each)) for each in (asked_for, wordings_of, split_marked, scored_texts)
-    ]
-    return sorted(map(file_digest, files))
-
-
 def described_terms(scored: Scored, vocabulary: Vocabulary, settings: TermSettings) -> Floats:
     """By term and label. In any section, a sentence's terms add up to its log odds above FLOOR."""
     from sklearn.linear_model import Ridge  # slow to import, and a loaded model does without
 
     targets = np.hstack(list(scored.odds.clip(FLOOR, CEILING) - FLOOR))
     plain = np.zeros((len(vocabulary.terms), targets.shape[1]))
-    if vocabulary.terms and (matched := targets.any(axis=0)).any():
+    matched = targets.any(axis=0)
+    if vocabulary.terms and matched.any():
         features = vocabulary.matrix(report_terms(scored.sentences, settings))
         ridge = Ridge(PENALTY, fit_intercept=False, solver="sparse_cg", tol=1e-3)
         distinct, places = np.unique(targets[:, matched], axis=1, return_inverse=True)

@@ -1,6 +1,5 @@
 """Another labeler's answers, found by a hash of the text that they are about."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelcurve.core.asides import main_text
+from labelcurve.core.identity import words_mark
 from labelcurve.core.storage import check_format, reading_stage_output, write_arrays
 from labelcurve.labelers.models.terms.logistic import Floats
 from labelcurve.labelers.models.terms.ruled_sentences import Sentence
@@ -22,8 +22,7 @@ Kind = Literal["file", "asked"]
 
 def text_keys(texts: Iterable[str]) -> Keys:
     """Spacing and asides do not count, as they change with the export."""
-    plain = (" ".join(main_text(text).split()).encode(errors="replace") for text in texts)
-    digests = b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in plain)
+    digests = b"".join(words_mark(main_text(text)) for text in texts)
     return np.frombuffer(digests, dtype="<u8")
 
 

@@ -64,8 +64,10 @@ def _clause_terms(clause: str, settings: TermSettings) -> set[str]:
         if mark and word in settings.negation_ends:
             mark = ""
         terms.update(_stems(word, mark))
-        if not word.isascii() and (pairs := character_pairs(word)) != [word]:
-            terms.update(mark + pair for pair in pairs)
+        if not word.isascii():
+            pairs = character_pairs(word)
+            if pairs != [word]:
+                terms.update(mark + pair for pair in pairs)
         stem = word[:PAIRED_LENGTH]
         if previous:
             terms.add(f"{mark}{previous} {stem}")
