@@ -1,17 +1,34 @@
+import gc
 import os
+import shutil
 import tempfile
 
 from labelcurve.core.messages import show_messages
+
+IN_MEMORY, ROOM_NEEDED = "/dev/shm", 4 * 2**30
+
+
+def memory_can_hold_the_files():
+    if not os.access(IN_MEMORY, os.W_OK) or os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC:
+        return False
+    return shutil.disk_usage(IN_MEMORY).free > ROOM_NEEDED
+
+
+# The tests write, sync and delete many small files. A disk would keep them waiting for minutes.
+if "TMPDIR" not in os.environ and memory_can_hold_the_files():
+    os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
 
 # `label` records its outputs in the user's cache, which tests and their subprocesses leave alone.
 _cache = tempfile.TemporaryDirectory()
 os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
 os.environ["XDG_CACHE_HOME"] = _cache.name
 os.environ["XDG_CONFIG_HOME"] = _cache.name
+os.environ["DVC_SITE_CACHE_DIR"] = _cache.name
 os.environ["LABELCURVE_ENCODER"] = "words"  # tests download no encoder
 # One thread a test worker, as in a stage. With more, two workers' threads wait on each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 show_messages()
+gc.set_threshold(20_000)  # as in a stage
 
 WHOLE_STUDIES = ("tests/pipeline/", "tests/test_")
 
@@ -19,3 +36,7 @@ WHOLE_STUDIES = ("tests/pipeline/", "tests/test_")
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that neither worker is left alone with one at the end."""
     items.sort(key=lambda item: not item.nodeid.startswith(WHOLE_STUDIES))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or the collector would walk all the imported libraries again and again

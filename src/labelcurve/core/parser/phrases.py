@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from labelcurve.core.parser.spelling import Speller
@@ -26,6 +27,7 @@ class Slot(NamedTuple):
     optional: bool
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)  # a rule set is checked once for each set that extends it
 def parse_phrase(phrase: str) -> tuple[Slot, ...]:
     """Read `a|b` (either), `stem*`, `word?` (optional), `*` (a word), `<number>`, `...`."""
     slots: list[Slot] = []
