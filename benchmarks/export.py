@@ -35,9 +35,9 @@ def main(study, size):
     for step, arguments in STEPS.items():
         cost = labelcurve(study, "export", "-o", *arguments)
         show(step, cost)
-        largest = max(largest, cost.total_gb)
+        largest = max(largest, cost.largest_gb)
     if largest > MOST_GB:
-        sys.exit(f"A step took {largest:.2f} GB, and the limit is {MOST_GB} GB.")
+        sys.exit(f"A process took {largest:.2f} GB, and the limit is {MOST_GB} GB.")
 
 
 if __name__ == "__main__":

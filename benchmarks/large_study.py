@@ -24,7 +24,7 @@ final: {model: guided}
 """
 
 
-def write_reports(path, count, first_seed, columns=COLUMNS):
+def write_reports(path, count, first_seed, columns=COLUMNS, shorten=False):
     """Patients have two reports. No two have the same time, so that every date is parsed."""
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, columns, extrasaction="ignore")
@@ -33,6 +33,8 @@ def write_reports(path, count, first_seed, columns=COLUMNS):
             rows = invented_rows(min(ROWS_AT_ONCE, count - start), seed)
             for number, row in enumerate(rows, start):
                 time = datetime(2015, 1, 1) + timedelta(minutes=5 * number)
+                if shorten:
+                    row["text"] = row["text"].partition(". ")[0]
                 writer.writerow(row | {"exam_date": f"{time:%d/%m/%Y %H:%M}"})
 
 
@@ -50,7 +52,8 @@ def make_study(study, size):
     (study / "params.yaml").write_text(PARAMS)
     for stage in ("prepare", "crossfit", "final"):
         measure(study, sys.executable, "-m", f"labelcurve.stages.{stage}")
-    write_reports(study / "pool.csv", size, first_seed=10)
+    # One sentence each, so that a million are labelled in minutes.
+    write_reports(study / "pool.csv", size, first_seed=10, shorten=True)
     (study / "ready").touch()
 
 

@@ -1,7 +1,8 @@
 """What `update` costs on a large archive: `python benchmarks/update.py [SIZE] [--keep FOLDER]`.
 
 It adds 10,000 invented reports to a copy of the study, three times. The peer is `label` on each
-file with the same model. The study has been exported, as it has in a monthly routine.
+file with the same model. The study has been exported, as it has in a monthly routine. The new
+reports are longer than the archive's, so each update also finds drift.
 """
 
 import shutil

@@ -2,8 +2,9 @@
 
 import numpy as np
 from invented import invented_rows
+from scipy.stats import hypergeom
 
-from labelcurve.evaluation.drift import changed_rates, changed_words, one_per_patient
+from labelcurve.evaluation.drift import changed_rates, changed_words, one_per_patient, smaller_tails
 
 TEXTS = [row["text"] for row in invented_rows(600)]
 
@@ -27,7 +28,7 @@ def test_a_new_heading_or_a_new_order_of_sections_is_drift():
     earlier = [f"FINDINGS: {text}\nIMPRESSION: As above." for text in TEXTS[:300]]
     renamed = [f"FINDINGS: {text}\nOPINION: As above." for text in TEXTS[300:330]]
     turned = [f"IMPRESSION: As above.\nFINDINGS: {text}" for text in TEXTS[300:330]]
-    assert changed_words(earlier, renamed) == ["impression:", "opinion:"]
+    assert changed_words(earlier, renamed) == [("impression:", 1, 0), ("opinion:", 0, 1)]
     assert changed_words(earlier, turned)
 
 
@@ -43,3 +44,19 @@ def test_a_rate_has_changed_only_if_that_is_beyond_chance_and_large():
     changed = changed_rates(flags(5000, 0.1, 0.5, 0.99), flags(5000, 0.2, 0.55, 0.9))
     assert changed.tolist() == [True, False, True]
     assert not changed_rates(flags(30, 0.1), flags(30, 0.2)).any()
+
+
+def test_the_tails_are_scipys():
+    chance = np.random.default_rng(0)
+    for n_before, n_after in ((20, 20), (2000, 35), (300, 2000)):
+        before, after = (chance.integers(n + 1, size=20) for n in (n_before, n_after))
+        peer = hypergeom(n_before + n_after, before + after, n_after)
+        expected = np.minimum(peer.cdf(after), peer.sf(after - 1))
+        assert np.allclose(smaller_tails(before, n_before, after, n_after), expected, atol=1e-200)
+
+
+def test_the_sample_has_the_first_key_of_each_of_the_first_patients(monkeypatch):
+    monkeypatch.setattr("labelcurve.evaluation.drift.MOST_COMPARED", 3)
+    keys, patients = np.array([[9, 8, 4, 6, 5], [2, 2, 0, 7, 3]], dtype=np.uint64)
+    assert one_per_patient(keys, patients).tolist() == [1, 2, 4]
+    assert not len(one_per_patient(keys[:0], patients[:0]))

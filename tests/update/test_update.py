@@ -140,6 +140,7 @@ def test_drift_asks_for_a_verification_of_the_new_reports_until_it_is_done(study
     after = pd.DataFrame(json.loads(run("verify --json")))
     assert after[figures].equals(pd.DataFrame(verified)[figures])
     assert b"zyxwvuts" not in b"".join(contents("metrics").values()).lower()
+    assert "zyxwvuts" in set(pd.read_csv(layout.changed_words(1))["word"])
     run("update month.csv --exit-code", status=3)
 
     read = answer(step_after_drift(study).command.removeprefix("labelcurve "))

@@ -64,6 +64,10 @@ def newly_positive(update: int) -> Path:
     return Path("data/updates", f"{update:03}-newly-positive.csv")
 
 
+def changed_words(update: int) -> Path:
+    return Path("data/updates", f"{update:03}-changed-words.csv")
+
+
 def run_record(model: str, size: str) -> Path:
     return LOCAL / "runs" / f"{model}-{size}.json"
 

@@ -13,6 +13,7 @@ from labelcurve.core.findings import Findings
 from labelcurve.core.predictions import PRESENT, Predictions
 from labelcurve.evaluation.drift import (
     FEWEST_COMPARED,
+    ChangedWord,
     changed_rates,
     changed_words,
     one_per_patient,
@@ -20,6 +21,7 @@ from labelcurve.evaluation.drift import (
 from labelcurve.ingest.update_record import Drift, Rate
 
 ResultOf = Callable[[Archive], ResultRows]  # with the fields id and patient
+ModelOf = Callable[[Archive], Predictions]
 
 
 class NewlyPositive(NamedTuple):
@@ -53,31 +55,35 @@ def _named(finding: str, table: pa.Table) -> list[NewlyPositive]:
 
 
 def drift_from(
-    references: Sequence[Archive], new: Archive, result_of: ResultOf | None
-) -> Drift | None:
+    references: Sequence[Archive], new: Archive, model_of: ModelOf | None
+) -> tuple[Drift | None, list[ChangedWord]]:
     """From the first of the `references`, unless the new reports are like one of the others."""
     new = _sample(new)
+    if len(new) < FEWEST_COMPARED:
+        return None, []
     samples = [sample for sample in map(_sample, references) if len(sample) >= FEWEST_COMPARED]
-    if len(new) < FEWEST_COMPARED or not samples:
-        return None
-    drifts = [_drift(sample, new, result_of) for sample in samples]
-    return next((drift for drift in drifts if not drift.found), drifts[0])
+    if not samples:
+        return None, []
+    drifts = [_drift(sample, new, model_of) for sample in samples]
+    return next((each for each in drifts if not each[0].found), drifts[0])
 
 
 def _sample(archive: Archive) -> Archive:
     return archive.only(one_per_patient(archive.keys, archive.patients))
 
 
-def _drift(earlier: Archive, new: Archive, result_of: ResultOf | None) -> Drift:
+def _drift(
+    earlier: Archive, new: Archive, model_of: ModelOf | None
+) -> tuple[Drift, list[ChangedWord]]:
     rates = []
-    if result_of:
-        before, after = (_answers_given(result_of(side).model) for side in (earlier, new))
+    if model_of:
+        before, after = (_answers_given(model_of(side)) for side in (earlier, new))
         changed = changed_rates(*(np.column_stack([*side.values()]) for side in (before, after)))
         for label, has_changed in zip(before, changed.tolist(), strict=True):
             shares = (round(float(side[label].mean()), 4) for side in (before, after))
             rates.append(Rate(label, next(shares), next(shares), has_changed))
     words = changed_words(_texts(earlier), _texts(new))
-    return Drift(len(earlier), len(new), len(words), rates)
+    return Drift(len(earlier), len(new), len(words), rates), words
 
 
 def _answers_given(predictions: Predictions) -> dict[str, Flags]:

@@ -9,10 +9,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import hypergeom
 
 from labelcurve.core.corpus import Flags, Rows
 from labelcurve.core.identity import Marks
@@ -31,23 +31,34 @@ _DATE_WORDS = {name.casefold() for names in _CALENDAR for name in names} | {"sep
 Counts = NDArray[np.int64]
 
 
+class ChangedWord(NamedTuple):
+    word: str
+    share_of_earlier_reports: float
+    share_of_new_reports: float
+
+
 def one_per_patient(keys: Marks, patients: Marks) -> Rows:
     """A random sample that is the same for the same reports. A patient of 0 is unknown."""
-    order = np.argsort(keys)
-    names = np.where(patients == 0, keys, patients)[order]
+    names = np.where(patients == 0, keys, patients)
     # In the order of the patients' hashes, so that one with many reports is no likelier.
-    firsts = np.unique(names, return_index=True)[1]
-    return np.sort(order[firsts[:MOST_COMPARED]])
+    ordered = np.sort(names)
+    distinct = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+    rows = np.flatnonzero(names <= distinct[:MOST_COMPARED].max(initial=0))
+    rows = rows[np.argsort(keys[rows])]
+    return np.sort(rows[np.unique(names[rows], return_index=True)[1]])
 
 
-def changed_words(earlier: Sequence[str], new: Sequence[str]) -> list[str]:
-    """Those that are in a clearly larger or smaller share of the new reports."""
+def changed_words(earlier: Sequence[str], new: Sequence[str]) -> list[ChangedWord]:
+    """Those in a clearly larger or smaller share of the new reports, the largest change first."""
     before, after = _reports_by_word(earlier), _reports_by_word(new)
     words = sorted(before | after)
     counts = [np.array([side[word] for word in words], dtype=np.int64) for side in (before, after)]
-    change = np.abs(counts[0] / len(earlier) - counts[1] / len(new))
+    shares = np.column_stack([counts[0] / len(earlier), counts[1] / len(new)])
+    change = np.abs(shares[:, 0] - shares[:, 1])
     changed = _beyond_chance(counts[0], len(earlier), counts[1], len(new))
-    return [words[at] for at in np.flatnonzero(changed & (change >= SMALLEST_WORD_CHANGE))]
+    found = np.flatnonzero(changed & (change >= SMALLEST_WORD_CHANGE))
+    found = found[np.argsort(-change[found], kind="stable")]
+    return [ChangedWord(words[at], *shares[at].round(3).tolist()) for at in found]
 
 
 def changed_rates(earlier: Flags, new: Flags) -> Flags:
@@ -73,9 +84,26 @@ def _beyond_chance(before: Counts, n_before: int, after: Counts, n_after: int) -
     """A word in under 5 reports is not tested. That looks at both sides together, so it is fair."""
     total = before + after
     tested = total >= 5
-    pairs, places = np.unique(np.array([after, total])[:, tested], axis=1, return_inverse=True)
-    chance = hypergeom(n_before + n_after, pairs[1], n_after)
-    tails = np.minimum(chance.cdf(pairs[0]), chance.sf(pairs[0] - 1))
+    tails = smaller_tails(before[tested], n_before, after[tested], n_after)
     changed = np.zeros(len(total), dtype=bool)
-    changed[tested] = 2 * tails[places.ravel()] * tested.sum() <= FALSE_ALARMS
+    changed[tested] = 2 * tails * tested.sum() <= FALSE_ALARMS
     return changed
+
+
+def smaller_tails(
+    before: Counts, n_before: int, after: Counts, n_after: int
+) -> NDArray[np.float64]:
+    """Of the hypergeometric distribution. scipy.stats takes longer to import than this to run."""
+    log_factorials = np.append(0, np.log(np.arange(1, n_before + n_after + 1)).cumsum())
+
+    def log_ways(n: int, chosen: Counts) -> NDArray[np.float64]:
+        return np.asarray(log_factorials[n] - log_factorials[chosen] - log_factorials[n - chosen])
+
+    totals, tails = before + after, np.empty(len(after))
+    for total in np.unique(totals):
+        possible = np.arange(max(0, total - n_before), min(total, n_after) + 1)
+        ways = log_ways(n_after, possible) + log_ways(n_before, total - possible)
+        chances = np.exp(ways - log_ways(n_before + n_after, total))
+        smaller = np.minimum(chances.cumsum(), chances[::-1].cumsum()[::-1])
+        tails[totals == total] = smaller[after[totals == total] - possible[0]]
+    return tails

@@ -52,7 +52,7 @@ class KeptPredictions:
             self._delete_others()
             self._file.truncate(self._count() * self._record.itemsize)
             self._index()
-            lacking = ~np.isin(archive.keys, self._keys)
+            lacking = ~self._has(archive.keys)
             count = int(lacking.sum())
             if count:
                 self._label(archive, lacking)
@@ -71,6 +71,12 @@ class KeptPredictions:
                 evidence = [Evidence.at(raw, *span) if span[1] else None for raw, span in spans]
             each.append(Prediction(records["answers"][:, at], records[f"p{at}"], evidence))
         return Predictions(findings, each, self._loaded.title)
+
+    def _has(self, keys: Marks) -> Flags:
+        places = np.searchsorted(self._keys, keys)
+        found = places < len(self._keys)
+        found[found] = self._keys[places[found]] == keys[found]
+        return found
 
     def _label(self, archive: Archive, lacking: Flags) -> None:
         batches = _batches(archive, lacking)
@@ -110,12 +116,17 @@ class KeptPredictions:
         return np.memmap(self._file, dtype=self._record, mode="r", shape=(count,)).view(np.ndarray)
 
     def _index(self) -> None:
-        keys = np.zeros(self._count(), dtype=np.uint64)
+        """Of the records that were added since the last time."""
+        known = len(self._keys)
+        keys = np.zeros(self._count() - known, dtype=np.uint64)
         for start in range(0, len(keys), _RECORDS_AT_ONCE):
             some = slice(start, start + _RECORDS_AT_ONCE)
-            keys[some] = self._records()["key"][some]
-        self._places = np.argsort(keys)
-        self._keys = keys[self._places]
+            keys[some] = self._records()["key"][known:][some]
+        if len(keys):
+            order = np.argsort(keys)
+            places = np.searchsorted(self._keys, keys[order])
+            self._keys = np.insert(self._keys, places, keys[order])
+            self._places = np.insert(self._places, places, known + order)
 
     def _delete_others(self) -> None:
         for path in self._home.iterdir():

@@ -26,7 +26,7 @@ def update_lines(update: Update) -> list[str]:
     if update.labeler:
         lines.append(f"Labelled with the {update.labeler}.")
     lines += _patients(update)
-    lines += _drift(update.drift)
+    lines += _drift(update.drift, update.number)
     return lines
 
 
@@ -62,7 +62,7 @@ def _patients(update: Update) -> Iterator[str]:
         yield f"They are listed in {layout.newly_positive(update.number).as_posix()}."
 
 
-def _drift(drift: Drift | None) -> Iterator[str]:
+def _drift(drift: Drift | None, number: int) -> Iterator[str]:
     if drift is None:
         yield f"Drift was not tested: that takes {FEWEST_COMPARED} patients on each side."
         return
@@ -73,7 +73,8 @@ def _drift(drift: Drift | None) -> Iterator[str]:
         return
     yield f"Drift, comparing {compared}:"
     if drift.n_words:
-        yield f"  The use of {counted(drift.n_words, 'word')} has changed."
+        words = layout.changed_words(number).as_posix()
+        yield f"  The use of {counted(drift.n_words, 'word')} has changed. See {words}."
     for rate in drift.rates:
         if rate.changed:
             yield f"  {rate.label}: {rate.new:.1%} of reports, against {rate.earlier:.1%} before."
