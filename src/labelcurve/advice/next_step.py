@@ -47,19 +47,25 @@ def step_after_drift(study: Study) -> NextStep | None:
     return drift_step(study, cost)
 
 
-def next_step(study: Study, already_applied: Collection[str] = ()) -> NextStep:
-    """`already_applied` names the blocks of params whose edits the caller takes in by itself."""
+def next_step(
+    study: Study, already_applied: Collection[str] = (), queued: Collection[str] = ()
+) -> NextStep:
+    """`already_applied` names the blocks of params whose edits the caller takes in by itself.
+
+    `queued` names the batches that a server keeps ahead of its readers, which nobody has to finish.
+    """
     try:
         advice = stored_advice(study)
     except UserError:  # the step is then to run, which writes it
         advice = None
-    batches, answers = Ledger(study.root).read()
+    ledger = Ledger(study.root)
+    batches, answers = ledger.read()
     answered = defaultdict(set)
     for answer in answers:
         answered[answer.batch].add(answer.key)
-    states = []
+    states, ended = [], {*queued, *ledger.stored().closed}
     for batch in batches:
-        left = len(batch.reports.keys() - answered[batch.name])
+        left = 0 if batch.name in ended else len(batch.reports.keys() - answered[batch.name])
         states.append(OpenBatch(batch.name, batch.number, batch.trains, left))
     edited = [name for name in edited_since_run(study) if name not in already_applied]
     step = current_step(advice, LedgerSize(len(batches), len(answers)), states, edited)

@@ -42,6 +42,11 @@ class NextStep:
     pool: str = ""  # the folder of an update, if only its reports are to be verified
 
     @property
+    def order(self) -> str:
+        """The title without its cost, for a page that shows the time by itself."""
+        return f"{self.title.rpartition(' (')[0]}." if self.title.endswith(").") else self.title
+
+    @property
     def explanation(self) -> str:
         sentences = (self.buys, self.reason) if self.reports else (self.reason, self.buys)
         return " ".join(filter(None, sentences))

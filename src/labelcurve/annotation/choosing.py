@@ -51,7 +51,9 @@ def eligible_in(study: Study, current: Current, pool: PoolIndex, for_test: bool)
     purpose = "test" if for_test else "train"
     again = ledger.stored().to_read_again(ledger.declared())
     known = [each for each in labels.sources.reports if not each.by_machine]
-    known += [each for each in labels.sent if each.key not in again or each.given_split != purpose]
+    released = ledger.stored().released()
+    sent = [each for each in labels.sent if each.key not in released]
+    known += [each for each in sent if each.key not in again or each.given_split != purpose]
     if for_test:  # one that avoided a verification sample would be short of flagged reports
         return Eligible.for_test(pool, known)
     sent_to_test = (each.patient for each in labels.sent if each.given_split == "test")

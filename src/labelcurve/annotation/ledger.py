@@ -140,6 +140,11 @@ class Ledger:
             (folder / f"{batch.name}.json").unlink(missing_ok=True)
         (self.root / batch.text_path).unlink(missing_ok=True)
 
+    def close_batch(self, batch: Batch) -> None:
+        """End it early. Its answers stand, and any that still come back are taken."""
+        ledger_files.write_closing(batch, self.folder)
+        self.keep_copy()
+
     def reports_of(self, batch: Batch) -> list[Report]:
         try:
             texts = Corpus.load(layout.locate(self.root, batch.text_path))

@@ -49,6 +49,11 @@ class Batch(StrictSettings):
         return self.purpose in ("train", "review")
 
     @property
+    def blind(self) -> bool:
+        """Whether its readers may see nothing of the model, nor any other reader's answer."""
+        return self.purpose in ("test", "verify", "second-read")
+
+    @property
     def rereads(self) -> bool:
         """Whether its reports were labelled before."""
         return self.purpose in ("second-read", "adjudication")

@@ -39,7 +39,7 @@ class Progress:
         self, title: str, total: int | None = None, unit: str = "reports", done: int = 0
     ) -> None:
         self.total, self.done = total, done
-        self._title, self._unit, self._done_before = title, unit, done
+        self.title, self._unit, self._done_before = title, unit, done
         self._started = self._last_line = time.monotonic()
         self._writes_lines = False
         self._opened = ExitStack()
@@ -76,7 +76,7 @@ class Progress:
         count = f"{self.done:,}" if self.total is None else f"{self.done:,} of {self.total:,}"
         left = self.seconds_left()
         ending = "" if left is None else f", about {duration(left)} left"
-        return f"{self._title}: {count} {self._unit}{ending}"
+        return f"{self.title}: {count} {self._unit}{ending}"
 
     def _show_bar(self) -> None:
         from rich.console import Console

@@ -32,6 +32,7 @@ class RunDisplay(Progress):
         self._left = set(stages)
         self._running: dict[str, float] = {}  # when each began
         self._description = ""
+        self.stages_running: tuple[str, ...] = ()
         super().__init__("Running", len(self._left), "stages")
 
     def started(self, stage: str) -> None:
@@ -64,7 +65,7 @@ class RunDisplay(Progress):
             self._print_curve(training[0])
 
     def refresh(self) -> None:
-        self.total = self.done + len(self._left)
+        self.total, self.stages_running = self.done + len(self._left), tuple(self._running)
         self._description = f"{super().describe()}: {', '.join(self._running)}"
 
     def describe(self) -> str:
