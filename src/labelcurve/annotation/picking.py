@@ -1,4 +1,4 @@
-"""Choose the reports that an expert should label next. docs/labelling.md gives the method."""
+"""Choose the reports that an expert should label next. docs/picking.md gives the method."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

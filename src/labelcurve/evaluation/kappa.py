@@ -1,4 +1,4 @@
-"""Kappa and positive agreement, with intervals. docs/readers.md gives the method."""
+"""Kappa and positive agreement, with intervals. docs/statistics.md gives the method."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
