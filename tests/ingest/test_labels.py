@@ -171,3 +171,20 @@ def test_without_ids_a_report_has_one_patient_in_source_and_pool(write, read):
     (pool,) = read_reports(ReportFile(path=write("p.csv", "text\nOther.\nA  mass.\n")))
     assert pool[1].patient == source.patients[1]
     assert len({*source.patients, pool[0].patient}) == 4
+
+
+@pytest.mark.parametrize("header", ["nodule,rib", "Pneumothorax,Fracture,Edema,Atelectasis"])
+@pytest.mark.parametrize("read_rows", [12, 30, 50])
+def test_an_unsure_cell_does_not_turn_unread_cells_into_negatives(header, read_rows, write, read):
+    columns = header.count(",") + 1
+    rows = [["yes" if n % 4 == 0 else "no"] * columns for n in range(60)]
+    for row in rows[read_rows:]:
+        row[-1] = ""
+    rows[1][0] = "?"
+    result = read(write("t.csv", table(header, *map(",".join, rows))))
+    assert result.corpus.mask.sum(axis=0).min() == read_rows
+
+
+def test_scattered_marks_with_an_unsure_cell_stand_for_what_reports_mention(write, read):
+    rows = ["1,", ",0", ",", "0,", ",1", "-1,"] * 10
+    assert read(write("t.csv", table("nodule,rib", *rows))).corpus.mask.all()

@@ -88,7 +88,7 @@ def _likeliest(marks: Marks, marked: Flags, says_no: Flags, all_opened: bool) ->
     chexpert_like = (marks.cells == Cell.UNCERTAIN).any() or chexpert_columns(marks.names)
     # In CheXpert's convention most cells are blank, and mean "not mentioned".
     unmentioned = chexpert_like and blank.size and blank.mean() >= 0.1
-    if says_no.any() and not unmentioned:
+    if says_no.any() and (not unmentioned or _written_out(blank[:, says_no])):
         only_ticks = ~says_no & ~blank.all(axis=0)
         return "auto" if blank[:, only_ticks].any() else "unlabelled"
     if all_opened:
@@ -99,6 +99,20 @@ def _likeliest(marks: Marks, marked: Flags, says_no: Flags, all_opened: bool) ->
     above = marked[: len(marked) - tail]
     chance_of_tail = (((~above).sum() + 1) / (len(above) + 2)) ** tail
     return "until_last" if tail >= 5 and chance_of_tail < 1e-4 else "negative"
+
+
+def _written_out(blank: Flags) -> bool:
+    """Whether most of these columns are filled in from their first mark to their last.
+
+    Readers who write out every "no" leave such columns, also when they stop partway. Marks that
+    stand only for what a report mentions are scattered.
+    """
+    filled_in = 0
+    for column in blank.T:
+        rows = np.flatnonzero(~column)
+        if len(rows) >= 10 and len(rows) >= 0.75 * (rows[-1] - rows[0] + 1):
+            filled_in += 1
+    return filled_in > blank.shape[1] / 2
 
 
 def _trailing(marked: Flags) -> int:

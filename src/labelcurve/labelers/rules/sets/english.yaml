@@ -579,4 +579,4 @@ not_misspelt: [simulator, simulators, prostrate, infraction, peroneal, perineal,
 
 escapes: [rtf, hl7]
 
-# Headings and `lines` come from corpus/parser/english.yaml, so that models read reports alike.
+# Headings and `lines` come from core/parser/english.yaml, so that models read reports alike.
