@@ -1,5 +1,6 @@
 """OMOP's NOTE_NLP rows and REDCap's import file, with choices, numbers and conditions."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -25,6 +26,8 @@ POOL = [
     for at, row in enumerate([*READ[:30], *nodule_rows(30, seed=1)])
 ]
 COLUMNS = ["id", "patient", "date", "text"]
+# The SHA-256 of the DDL's words at OHDSI's commit f853f6e, so that any faithful copy will do.
+OFFICIAL_DDL = "03f67fa18faba07dbb43bace68628366dd6faf6e9391e46a394747e45ac5b5e2"
 
 
 @pytest.fixture(scope="module")
@@ -88,16 +91,17 @@ def test_ids_that_are_no_note_ids_cannot_be_taken_for_them(study):
     assert {int(row["note_id"]) for row in exported_rows(format="omop")} == set(range(7000, 7060))
 
 
-@pytest.mark.skipif("OMOP_DDL" not in os.environ, reason="OMOP_DDL names no file")
+@pytest.mark.skipif(not os.environ.keys() & {"OMOP_DDL", "CI"}, reason="OMOP_DDL names no file")
 def test_the_rows_load_into_the_official_tables(trained, tmp_path, monkeypatch):
     """OMOP_DDL is the path of OMOPCDM_postgresql_5.4_ddl.sql, from OHDSI's CommonDataModel."""
-    ddl = Path(os.environ["OMOP_DDL"]).read_text().replace("@cdmDatabaseSchema.", "")
+    ddl = Path(os.environ["OMOP_DDL"]).read_text()
+    assert hashlib.sha256(" ".join(ddl.split()).encode()).hexdigest() == OFFICIAL_DDL
     monkeypatch.chdir(shutil.copytree(trained, tmp_path / "study"))
     long = "There is a " + "very " * 90 + "small pneumothorax."
     write_csv("pool.csv", [{"id": 1, "text": long}, {"id": 2, "text": 'A "rib", fracture.'}])
     rows = exported_rows(format="omop", evidence=True)
     with closing(sqlite3.connect(":memory:")) as database:
-        database.executescript(ddl)
+        database.executescript(ddl.replace("@cdmDatabaseSchema.", ""))
         columns = database.execute(
             "SELECT name, type FROM pragma_table_info('note_nlp')"
         ).fetchall()
