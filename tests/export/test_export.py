@@ -26,7 +26,7 @@ from labelcurve.evaluation.verification.batch import ToVerify
 from labelcurve.evaluation.verification.results import verification_table
 from labelcurve.ingest.source_settings import ReportFile
 from labelcurve.output.export import workbook
-from labelcurve.output.export.accuracy import Figure
+from labelcurve.output.export.accuracy import UNVERIFIED, Figure
 from labelcurve.pipeline.batches import Request, next_batch
 
 POSITIVE, NEGATIVE = "There is a left pneumothorax.", "No pneumothorax. Heart size is normal."
@@ -203,7 +203,9 @@ def verify(count, **options):
 def test_the_statement_gives_the_verified_figures_and_no_patient_data(study):
     with pytest.raises(UserError, match="--for verify"):
         export("accuracy.html", format="statement")
+    assert any(UNVERIFIED in line for line in export("out.csv").lines)
     verify(30)
+    assert not any(UNVERIFIED in line for line in export("out.csv").lines)
     figures = verification_table(Study.open(), None)[0].set_index(["label", "measure"])
     row = figures.loc["pneumothorax", "sensitivity"]
     expected = Figure(row["table_estimate"], row["table_low"], row["table_high"]).as_percentages
@@ -216,6 +218,12 @@ def test_the_statement_gives_the_verified_figures_and_no_patient_data(study):
     for text in texts:
         assert expected in text
         assert not any(row[field] in text for row in POOL for field in ("id", "patient", "text"))
+
+
+def test_answers_that_arrive_during_an_export_do_not_stop_it(study, monkeypatch):
+    verify(20)
+    monkeypatch.setattr("labelcurve.annotation.result.needs_update", lambda study: True)
+    assert "Verified accuracy" in statement()
 
 
 def statement():
@@ -234,7 +242,7 @@ def test_the_statement_says_what_the_sample_does_not_cover(study):
 
 def test_a_sample_of_patients_gives_their_figures(study):
     verify(20, per_patient=True)
-    assert "Verified accuracy, by patient" in statement()
+    assert "| pneumothorax | by patient |" in statement()
 
 
 def test_a_pool_that_experts_read_in_full_needs_no_sample(study):

@@ -46,7 +46,7 @@ def study_result(
 ) -> Iterator[StudyResult]:
     """For the whole pool, or for `archive`. `current` saves reading the study again.
 
-    `in_run` is for a stage after `final`: the model is current, though dvc.lock may not say so yet.
+    `in_run` is for a caller that has just updated the model, whatever dvc.lock may say.
     """
     with ExitStack() as stack:
         if archive is None:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.annotation.result import pool_archive, study_result
 from labelcurve.annotation.study_result import StudyResult
 from labelcurve.core import layout
@@ -78,8 +79,19 @@ def export_study(study: Study, request: ExportRequest) -> Exported:
             refuse_too_large(len(archive) + archive.n_without_text)
         times = _times(study, archive, request)
         update_verified(study, None)
-        with study_result(study, evidence=request.evidence, archive=archive) as result:
-            return _exported(study, result, request, times)
+        # Readers may go on answering meanwhile, so the model is not checked a second time.
+        with study_result(study, None, request.evidence, archive, in_run=True) as result:
+            exported = _exported(study, result, request, times)
+            if request.format != "statement" and _needs_verifying(study, result):
+                exported.lines.append(f"{UNVERIFIED} `labelcurve next --for verify` starts that.")
+            return exported
+
+
+def _needs_verifying(study: Study, result: StudyResult) -> bool:
+    batches, answers = Ledger(study.root).read()
+    samples = {batch.name for batch in batches if batch.sample}
+    is_sampled = any(answer.batch in samples for answer in answers)
+    return not is_sampled and result.experts.n_reports < len(result.archive)
 
 
 def _times(study: Study, archive: Archive, request: ExportRequest) -> Times | None:
@@ -169,7 +181,8 @@ def _omop(result: StudyResult, request: ExportRequest, now: datetime) -> Exporte
         _write(request.companion, omop.placeholder_table(result.archive, notes), write_csv)
         files.append(request.companion)
         lines.append(
-            "The reports' ids are not whole numbers, so each note_id is a negative placeholder. "
+            "OMOP's note_id is a whole number without leading zeros. The reports' ids are not, so "
+            "each note_id is a negative placeholder. "
             f"{request.companion} gives each one's report. Replace them with the ids of your NOTE "
             "table, or give the pool a column note_id."
         )
@@ -202,7 +215,7 @@ def _statement(
 
 def _accuracy(study: Study, result: StudyResult) -> Accuracy:
     restore_outputs(study)
-    table, notes = verification_table(study, None)
+    table, notes = verification_table(study, None, in_run=True)
     for note in notes:
         logger.info(note)
     return Accuracy.of(table, result)

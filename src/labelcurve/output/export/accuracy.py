@@ -1,7 +1,7 @@
 """What verification says of the exported answers, for a reader who is no statistician."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -22,6 +22,8 @@ _YES_NO = {
     "npv": "A no is right (negative predictive value)",
 }
 _OTHERS = {"accuracy": "The answer is exactly right"}
+# The prefix of the figures' columns, and the column that counts the reads.
+_UNITS = {"report": ("table", "n_read"), "patient": ("patient", "n_patients_read")}
 _RANGES = (
     "Each figure is an estimate. In brackets is its 95% confidence interval: the true figure is "
     "very likely to lie there."
@@ -83,13 +85,18 @@ class Accuracy:
     def n_drawn(self) -> int:
         return int(self.rows.drop_duplicates("sample")["n_drawn"].sum())
 
+    @property
+    def n_read(self) -> int:
+        """Of those drawn. A reader may stop early."""
+        return int(self.rows.groupby("sample")["n_read"].max().sum())
+
     def tables(self) -> list[TextTable]:
         if self.read_in_full:
             note = f"Experts gave every answer, so no error of the model remains.\n{_SCOPE}"
             return [TextTable("Accuracy", note, [], [])]
         if self.rows.empty:
             return [TextTable("Accuracy", UNVERIFIED, [], [])]
-        first, *rest = [*self._tables("table", "report"), *self._tables("patient", "patient")]
+        first, *rest = self._tables()
         limits = TextTable("Limits of these figures", "\n".join([*self._caveats(), _SCOPE]), [], [])
         return [replace(first, note=f"{_RANGES} {self._example()}".strip()), *rest, limits]
 
@@ -99,19 +106,23 @@ class Accuracy:
             return Figure(math.nan, math.nan, math.nan)
         return Figure(*(float(own[f"{prefix}_{part}"].iloc[0]) for part in Figure._fields))
 
-    def _tables(self, prefix: str, unit: str) -> Iterator[TextTable]:
-        counts = "n_patients_read" if unit == "patient" else "n_read"
-        checked = self.rows.groupby("label")[counts].max().dropna()
+    def _tables(self) -> Iterator[TextTable]:
         for what, measures in (("", _YES_NO), (" of choices and numbers", _OTHERS)):
-            cells = [
-                [label_title(name), f"{int(checked[name]):,}"]
-                + [self._figure(name, measure, prefix).as_percentages for measure in measures]
-                for name in self.findings
-                if name in checked and self._measures(name) is measures
-            ]
+            names = [name for name in self.findings if self._measures(name) is measures]
+            cells = [row for unit in _UNITS for row in self._rows(names, unit, measures)]
             if cells:
-                header = ["Finding", f"{unit.title()}s checked", *measures.values()]
-                yield TextTable(f"Verified accuracy{what}, by {unit}", "", header, cells)
+                header = ["Finding", "Counted", "Checked", *measures.values()]
+                yield TextTable(f"Verified accuracy{what}", "", header, cells, name_columns=2)
+
+    def _rows(
+        self, names: Sequence[str], unit: str, measures: Mapping[str, str]
+    ) -> Iterator[list[str]]:
+        prefix, counts = _UNITS[unit]
+        checked = self.rows.groupby("label")[counts].max().dropna()
+        for name in names:
+            if name in checked:
+                figures = (self._figure(name, each, prefix).as_percentages for each in measures)
+                yield [label_title(name), f"by {unit}", f"{int(checked[name]):,}", *figures]
 
     def _measures(self, name: str) -> Mapping[str, str]:
         return _YES_NO if self.findings[name].kind == "yes/no" else _OTHERS
