@@ -7,9 +7,11 @@ score is noisy, so each side trains with several seeds.
 
 import argparse
 import math
+import multiprocessing
+import sys
 import tempfile
 import time
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -138,7 +140,8 @@ class TokenHead(nn.Module):
         return {"loss": binary_cross_entropy_with_logits(logits, labels, weight=known)}
 
 
-def trainer(_, settings, training, seed, bf16=False, grouped=False):
+def trainer(_, settings, training, seed):
+    """Grouped by length, and in bfloat16 where the CPU has it: its fastest settings."""
     import transformers
 
     torch.manual_seed(seed)
@@ -163,8 +166,8 @@ def trainer(_, settings, training, seed, bf16=False, grouped=False):
             output,
             seed=seed,
             use_cpu=True,
-            bf16=bf16,
-            train_sampling_strategy="group_by_length" if grouped else "random",
+            bf16=cpu_has("avx512_bf16"),
+            train_sampling_strategy="group_by_length",
             per_device_train_batch_size=settings.batch_size,
             learning_rate=settings.learning_rate,
             num_train_epochs=settings.epochs,
@@ -194,24 +197,39 @@ def ours(name, settings, training, seed):
     return model.predict
 
 
-def contenders(name):
-    yield "labelcurve", ours, {}
-    if name == "bert":
-        yield "Trainer", trainer, {}
-        bf16 = cpu_has("avx512_bf16")
-        yield (
-            f"Trainer, grouped by length{', bf16' * bf16}",
-            trainer,
-            {"grouped": True, "bf16": bf16},
-        )
-    else:
-        yield "plain loop", plain_loop, {}
+def time_and_score(contender, name, settings, training, held_out, seed):
+    torch.set_num_threads(1)
+    with quiet_libraries():
+        # Two reports first, so that no side is timed importing.
+        contender(name, settings, training.take(np.arange(2)), 0)
+        started = time.process_time()
+        predict = contender(name, settings, training, seed)
+        return time.process_time() - started, micro_auc_pr(held_out, predict(held_out.texts))
 
 
-def time_and_score(fit, held_out, seed):
-    started = time.process_time()
-    predict = fit(seed)
-    return time.process_time() - started, micro_auc_pr(held_out, predict(held_out.texts))
+def compare(name, arguments, processes):
+    reports, epochs = (384, 3) if name == "bert" else (1024, model_settings(name, {}).epochs)
+    parts = pool_parts(arguments.study, arguments.reports or reports, 500)
+    params = {"epochs": arguments.epochs or epochs, "min_updates": 0, "max_updates": None}
+    settings, peer = model_settings(name, params), trainer if name == "bert" else plain_loop
+    # The two sides take turns, so that a busy machine slows both alike.
+    runs = [
+        (side, processes.submit(time_and_score, side, name, settings, *parts, seed))
+        for seed in range(arguments.seeds)
+        for side in (peer, ours)
+    ]
+    results = {ours: [], peer: []}
+    for side, run in runs:
+        seconds, score = run.result()
+        results[side].append((seconds, score))
+        print(f"{name}, {side.__name__}: {seconds:.1f} s, {score:.3f}", file=sys.stderr)
+    our_seconds = np.mean(results[ours], axis=0)[0]
+    titles = {ours: "labelcurve", trainer: "Trainer, grouped by length", plain_loop: "plain loop"}
+    for side in results:
+        seconds, scores = np.transpose(results[side])
+        speed = f"{seconds.mean():.1f} | {seconds.mean() / our_seconds:.2f}"
+        score = f"{scores.mean():.3f} ({scores.min():.3f} to {scores.max():.3f})"
+        print(f"| `{name}` | {titles[side]} | {speed} | {score} |", flush=True)
 
 
 def main():
@@ -221,26 +239,13 @@ def main():
     parser.add_argument("--reports", type=int, help="to train on; default 1024, for bert 384")
     parser.add_argument("--epochs", type=int, help="by default the model's own, for bert 3")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--jobs", type=int, default=1, help="trainings at once")
     arguments = parser.parse_args()
-    torch.set_num_threads(1)
     print("| Model | Trained by | CPU seconds | Times labelcurve's | Micro AUC-PR (range) |")
-    print("|---|---|--:|--:|--:|")
-    for name in arguments.models:
-        reports, epochs = (384, 3) if name == "bert" else (1024, model_settings(name, {}).epochs)
-        training, held_out = pool_parts(arguments.study, arguments.reports or reports, 500)
-        params = {"epochs": arguments.epochs or epochs, "min_updates": 0, "max_updates": None}
-        settings, times = model_settings(name, params), []
-        for title, contender, options in contenders(name):
-            with quiet_libraries():
-                # Two reports first, so that no side is timed importing.
-                contender(name, settings, training.take(np.arange(2)), 0, **options)
-                fit = partial(contender, name, settings, training, **options)
-                runs = [time_and_score(fit, held_out, seed) for seed in range(arguments.seeds)]
-            seconds, scores = np.transpose(runs)
-            times.append(seconds.mean())
-            speed = f"{times[-1]:.1f} | {times[-1] / times[0]:.2f}"
-            score = f"{scores.mean():.3f} ({scores.min():.3f} to {scores.max():.3f})"
-            print(f"| `{name}` | {title} | {speed} | {score} |", flush=True)
+    print("|---|---|--:|--:|--:|", flush=True)
+    with ProcessPoolExecutor(arguments.jobs, multiprocessing.get_context("spawn")) as processes:
+        for name in arguments.models:
+            compare(name, arguments, processes)
 
 
 if __name__ == "__main__":

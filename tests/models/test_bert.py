@@ -1,4 +1,4 @@
-"""Reading pretrained encoders, and the two faster ways to run them."""
+"""Reading pretrained encoders, and the faster ways to run them."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,10 +19,14 @@ from labelcurve.core.dataset import TrainingData
 from labelcurve.core.errors import UserError
 from labelcurve.labelers.models.bert import Model, Settings
 from labelcurve.labelers.models.classifier import Context
-from labelcurve.labelers.models.neural.fast_bert import Int8Linear
+from labelcurve.labelers.models.neural import fast_bert
+from labelcurve.labelers.models.neural.batches import pad
+from labelcurve.labelers.models.neural.devices import cpu_has
+from labelcurve.labelers.models.neural.fast_bert import FrozenStates, packed_states
 
 DATA = TrainingData(invented_corpus(16), invented_corpus(4, seed=1))
 TEXTS = ["", "No rib fracture.", "Small left pneumothorax is seen. " * 40]
+STORED_SCORES = [0.5261756, 0.5443826, 0.2015093]  # of the second text, by commit 1797b8d
 
 
 @pytest.fixture
@@ -30,7 +35,7 @@ def folder(tmp_path):
 
 
 def fitted(folder, **changes):
-    model = Model(Settings(name=str(folder), epochs=1, min_updates=0, **changes))
+    model = Model(Settings(**{"name": str(folder), "epochs": 1, "min_updates": 0, **changes}))
     model.fit(DATA, Context(device="cpu"))
     return model
 
@@ -150,10 +155,31 @@ assert "transformers" not in sys.modules
     ]
 
 
-def test_int8_is_near_float_whatever_the_neighbours():
-    torch.manual_seed(0)
-    linear, rows = torch.nn.Linear(64, 32), torch.randn(5, 64)
-    rows[0] = 0
-    quantised = Int8Linear(linear)
-    torch.testing.assert_close(quantised(rows), linear(rows), atol=0.03, rtol=0)
-    assert torch.equal(quantised(torch.cat([rows, 1000 * rows]))[:5], quantised(rows))
+def test_packed_texts_get_the_states_that_transformers_gives(folder):
+    model = fitted(folder, frozen_layers=1)
+    ids, present = pad([report[0] for report in model.encode(TEXTS)], torch.device("cpu"))
+    bert = model.network.encoder.eval()
+    expected, frozen = bert(ids, present.long())[0][present], FrozenStates(1)
+    for kept in (None, frozen, frozen):
+        torch.testing.assert_close(packed_states(bert, ids, present, kept, 0), expected)
+
+
+def test_keeping_the_frozen_layers_states_changes_nothing_and_ends_with_training(
+    folder, monkeypatch
+):
+    model = fitted(folder, epochs=2)
+    assert model.network.frozen_states is None
+    monkeypatch.setattr(fast_bert, "FROZEN_BYTES", 0)
+    np.testing.assert_array_equal(fitted(folder, epochs=2).predict(TEXTS), model.predict(TEXTS))
+
+
+@pytest.mark.skipif(not cpu_has("avx2"), reason="no AVX2")
+def test_without_vnni_a_new_model_takes_int8_and_an_earlier_one_keeps_its_scores(
+    folder, monkeypatch
+):
+    monkeypatch.setattr("labelcurve.labelers.models.bert.cpu_has", lambda name: name == "avx2")
+    in_float, in_int8 = (fitted(folder, int8=int8).predict(TEXTS) for int8 in (False, True))
+    assert 0 < np.abs(in_float - in_int8).max() < 0.01
+    earlier = Model.load(Path(__file__).parents[1] / "fixtures/models-2/bert")
+    assert earlier.settings.int8
+    np.testing.assert_allclose(earlier.predict(TEXTS[1:2]), [STORED_SCORES], atol=1e-6)

@@ -10,12 +10,14 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from labelcurve.core.corpus import Corpus
-from labelcurve.labelers.models.classifier import Needs
+from labelcurve.core.dataset import TrainingData
+from labelcurve.labelers.models.classifier import Context, Needs
 from labelcurve.labelers.models.neural.batches import SENTENCE_ENDS, Windows, cut_windows
 from labelcurve.labelers.models.neural.devices import cpu_has
-from labelcurve.labelers.models.neural.fast_bert import packed_states, with_int8_encoder
+from labelcurve.labelers.models.neural.fast_bert import FrozenStates, packed_states
+from labelcurve.labelers.models.neural.int8 import Avx2Linear, VnniLinear, with_int8_encoder
 from labelcurve.labelers.models.neural.model import NeuralModel
-from labelcurve.labelers.models.neural.network import Network, max_over_tokens
+from labelcurve.labelers.models.neural.network import Network, max_over_tokens, padded
 from labelcurve.labelers.models.neural.pretrained import (
     encoder_config,
     find_encoder,
@@ -37,6 +39,7 @@ class Settings(TrainingSettings):
     train_embeddings: bool = False
     frozen_layers: int = Field(2, ge=0)  # counted from the input; the last layer always trains
     dropout: float = Field(0.0, ge=0, lt=1)
+    gradient_noise: float = Field(0.3, ge=0, le=1)  # see sampled_gradients.py; 0 is exact
     int8: bool = True
     learning_rate: float = Field(2.5e-4, gt=0, le=1)
     batch_size: int = Field(8, ge=1)
@@ -53,11 +56,13 @@ class Settings(TrainingSettings):
 
 class FineTuned(Network):
     gains_from_cpu_bfloat16 = True
+    frozen_states: FrozenStates | None = None  # only during training
 
     def __init__(self, encoder: Any, labels: int, settings: Settings) -> None:
         super().__init__()
         self.encoder = encoder
         self.reads_every_token = settings.head == "tokens"
+        self.gradient_noise = settings.gradient_noise
         self.dropout = nn.Dropout()
         self.head = nn.Linear(encoder.config.hidden_size, labels)
         if self.reads_every_token:
@@ -77,12 +82,17 @@ class FineTuned(Network):
         plain = config.model_type == "bert" and not getattr(config, "is_decoder", False)
         return plain and self.device.type == "cpu"
 
+    @property
+    def batches_sorted_together(self) -> int:
+        return 1 if self.skips_padding else super().batches_sorted_together
+
     def forward(self, ids: Tensor, present: Tensor) -> Tensor:
         if ids.is_mps and self.training and self.dropout.p:
             # There, PyTorch's fused attention refuses dropout in a frozen layer.
             self.encoder.set_attn_implementation("eager")
-        if self.skips_padding and self.training:
-            states = packed_states(self.encoder, ids, present)
+        if self.skips_padding:
+            frozen, noise = self.frozen_states, self.gradient_noise
+            states = padded(packed_states(self.encoder, ids, present, frozen, noise), present)
         else:
             states = self.encoder(input_ids=ids, attention_mask=present.long())[0]
         if self.reads_every_token:
@@ -94,14 +104,23 @@ class Model(NeuralModel[Settings]):
     settings_class = Settings
     tokenizer: Any
     _int8_network: Network | None = None
+    _int8_on_avx2 = True
+
+    def fit(self, data: TrainingData, context: Context) -> None:
+        super().fit(data, context)
+        self.network.frozen_states = None
 
     def start(self, training: Corpus) -> Network:
         settings = self.settings
         encoder, self.tokenizer = read_encoder(settings.name, settings.lowercase, settings.root)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
-        self._int8_network = None
-        return FineTuned(encoder, len(training.label_names), self.settings)
+        self._int8_network, self._int8_on_avx2 = None, True
+        network = FineTuned(encoder, len(training.label_names), settings)
+        if network.skips_padding and not settings.train_embeddings and not settings.dropout:
+            layers = min(settings.frozen_layers, len(encoder.encoder.layer) - 1)
+            network.frozen_states = FrozenStates(layers) if layers else None
+        return network
 
     def encode(self, texts: Sequence[str]) -> list[Windows]:
         tokenizer, encoder = self.tokenizer, self.network.encoder
@@ -123,23 +142,26 @@ class Model(NeuralModel[Settings]):
         return reports
 
     def predicting_network(self) -> Network:
-        if not (self.settings.int8 and self.network.skips_padding and cpu_has("avx512_vnni")):
-            return self.network
-        if self._int8_network is None:
-            self._int8_network = with_int8_encoder(self.network)
-        return self._int8_network
+        if self._int8_network is None and self.settings.int8 and self.network.skips_padding:
+            if cpu_has("avx512_vnni"):
+                self._int8_network = with_int8_encoder(self.network, VnniLinear)
+            elif cpu_has("avx2") and self._int8_on_avx2:
+                self._int8_network = with_int8_encoder(self.network, Avx2Linear)
+        return self._int8_network or self.network
 
     def describe(self) -> dict[str, Any]:
         config = json.loads(self.network.encoder.config.to_json_string(use_diff=False))
         for key in ("_name_or_path", "transformers_version"):  # they differ between machines
             config.pop(key, None)
-        return {"config": config, "tokenizer": self.tokenizer.to_str()}
+        tokenizer = self.tokenizer.to_str()
+        return {"config": config, "tokenizer": tokenizer, "int8_on_avx2": self._int8_on_avx2}
 
     def rebuild(self, description: dict[str, Any], labels: int) -> Network:
         from tokenizers import Tokenizer
         from transformers import AutoModel
 
         self.tokenizer = Tokenizer.from_str(description["tokenizer"])
+        self._int8_on_avx2 = description["int8_on_avx2"]
         with quiet_libraries():
             config = encoder_config(description["config"])
             encoder = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)

@@ -6,7 +6,8 @@ from torch import Tensor, nn
 
 from labelcurve.core.corpus import Corpus
 from labelcurve.labelers.models.classifier import Needs
-from labelcurve.labelers.models.neural.network import Network
+from labelcurve.labelers.models.neural.dropout import Dropout
+from labelcurve.labelers.models.neural.network import Network, padded
 from labelcurve.labelers.models.neural.recurrent import BidirectionalLSTM
 from labelcurve.labelers.models.neural.words import WordModel, WordSettings, word_embedding
 
@@ -18,6 +19,7 @@ class Settings(WordSettings):
     needs = Needs(seconds=30, gpu=True)
 
     units: int = Field(128, ge=1)
+    gradient_noise: float = Field(0.3, ge=0, le=1)  # see sampled_gradients.py; 0 is exact
     epochs: int = Field(15, ge=1)
     embedding_dropout: float = Field(0.5, ge=0, lt=1)
 
@@ -28,13 +30,19 @@ class Attentive(Network):
     def __init__(self, tokens: int, labels: int, settings: Settings) -> None:
         super().__init__()
         self.embedding = word_embedding(tokens, settings, EMBEDDING_SPREAD)
-        self.lstm = BidirectionalLSTM(settings.embedding_size, settings.units)
+        self.lstm = BidirectionalLSTM(
+            settings.embedding_size, settings.units, settings.gradient_noise
+        )
         self.attention = nn.Linear(2 * settings.units, labels, bias=False)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
         self.head = nn.Linear(2 * settings.units, labels)
 
+    @property
+    def skips_padding(self) -> bool:
+        return self.lstm.skips_padding
+
     def forward(self, ids: Tensor, present: Tensor) -> Tensor:
-        states = torch.cat(self.lstm(self.embedding(ids), present), dim=2)
+        states = padded(self.lstm(self.embedding(ids[present]), present), present)
         relevance = SHARPNESS * self.attention(states).float()
         relevance = relevance.masked_fill(~present[..., None], -torch.inf)
         summaries = relevance.transpose(1, 2).softmax(dim=2) @ states

@@ -1,71 +1,94 @@
-"""Two ways to run an encoder faster on a CPU. In neither does a text affect its neighbours."""
+"""Runs a BertModel on a CPU with its texts laid end to end, so that padding costs nothing."""
 
-import copy
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-# The CPU's matrix library builds a kernel for each shape it meets, so shapes are kept few.
-TOKENS_ROUNDED_TO = 32
+from labelcurve.labelers.models.neural.batches import Window
+from labelcurve.labelers.models.neural.sampled_gradients import sampled_linear
+
+# For bfloat16 and int8 the matrix library builds a kernel for each shape, so shapes are kept few.
+TOKENS_ROUNDED_TO = 16
+FROZEN_BYTES = 400_000_000  # the most that one training keeps of its frozen layers' states
 
 
-def packed_states(bert: Any, ids: Tensor, present: Tensor) -> Tensor:
-    """A BertModel's last states, with the rows laid end to end so that padding costs nothing."""
-    rows, places = present.nonzero(as_tuple=True)
+class FrozenStates:
+    """What the embeddings and the first `layers` make of a window, which no epoch changes."""
+
+    def __init__(self, layers: int) -> None:
+        self.layers = layers
+        self._kept: dict[Window, Tensor] = {}
+        self._bytes = 0
+
+    def of(self, bert: Any, window: Window) -> Tensor:
+        if window in self._kept:
+            return self._kept[window]
+        # Alone, so that a resumed training rounds as an unbroken one does.
+        with torch.no_grad():
+            layers = bert.encoder.layer[: self.layers]
+            states = _through(layers, _embedded(bert, [window]), [len(window)])
+        if self._bytes + states.nbytes <= FROZEN_BYTES:
+            self._kept[window] = states
+            self._bytes += states.nbytes
+        return states
+
+
+def packed_states(
+    bert: Any, ids: Tensor, present: Tensor, frozen: FrozenStates | None, gradient_noise: float
+) -> Tensor:
+    """The last states, with a row for each True of `present`."""
     lengths = present.sum(dim=1).tolist()
-    tokens = ids[None, rows, places]
-    states = bert.embeddings(
+    windows = [tuple(row[:length]) for row, length in zip(ids.tolist(), lengths, strict=True)]
+    if frozen:
+        states = torch.cat([frozen.of(bert, window) for window in windows])
+        layers = bert.encoder.layer[frozen.layers :]
+    else:
+        states, layers = _embedded(bert, windows), bert.encoder.layer
+    return _through(layers, states, lengths, gradient_noise)
+
+
+def _embedded(bert: Any, windows: Sequence[Window]) -> Tensor:
+    tokens = torch.tensor([[token for window in windows for token in window]])
+    places = torch.cat([torch.arange(len(window)) for window in windows])
+    return bert.embeddings(
         input_ids=tokens, token_type_ids=torch.zeros_like(tokens), position_ids=places[None]
-    )
-    spare = -len(places) % TOKENS_ROUNDED_TO
+    )[0]
+
+
+def _through(layers: Any, states: Tensor, lengths: list[int], gradient_noise: float = 0) -> Tensor:
+    linear = partial(sampled_linear, noise=gradient_noise)
+
+    def added(output: Any, inputs: Tensor, states: Tensor) -> Tensor:
+        return output.LayerNorm(output.dropout(linear(output.dense, inputs)) + states)
+
+    tokens = len(states)
+    spare = -tokens % TOKENS_ROUNDED_TO
     if spare:
-        states = nn.functional.pad(states, (0, 0, 0, spare))
-        lengths.append(spare)
-    for layer in bert.encoder.layer:
-        attention = layer.attention.self
-        heads = (attention.num_attention_heads, -1)
-        queries, keys, values = (
-            [row.transpose(1, 2) for row in part.float().unflatten(2, heads).split(lengths, dim=1)]
-            for part in (attention.query(states), attention.key(states), attention.value(states))
-        )
-        dropout = attention.dropout.p * bert.training
-        with torch.autocast("cpu", enabled=False):  # at this size bfloat16 is several times slower
-            attended = [
-                scaled_dot_product_attention(query, key, value, dropout_p=dropout).transpose(1, 2)
-                for query, key, value in zip(queries, keys, values, strict=True)
-            ]
-        states = layer.attention.output(torch.cat(attended, dim=1).flatten(2), states)
-        states = layer.output(layer.intermediate(states), states)
-    unpacked = states.new_zeros(*present.shape, states.shape[2])
-    return unpacked.index_put_((rows, places), states[0, : len(places)])
+        states, lengths = nn.functional.pad(states, (0, 0, 0, spare)), [*lengths, spare]
+    for layer in layers:
+        attention, intermediate = layer.attention.self, layer.intermediate
+        parts = [linear(part, states) for part in (attention.query, attention.key, attention.value)]
+        states = added(layer.attention.output, _attended(attention, parts, lengths), states)
+        inner = intermediate.intermediate_act_fn(linear(intermediate.dense, states))
+        states = added(layer.output, inner, states)
+    return states[:tokens]
 
 
-def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12).div_(127)
-    return (rows / scales).round_().to(torch.int8), scales
-
-
-class Int8Linear(nn.Module):
-    """Each token has its own scale. PyTorch's dynamic quantisation has one for the whole batch."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        weight, scales = _to_int8(linear.weight.detach())
-        self.weight, self.scales = weight.T.contiguous(), scales.flatten()
-        self.bias = 0 if linear.bias is None else linear.bias.detach()
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        rows, scales = _to_int8(inputs.flatten(end_dim=-2))
-        outputs = torch._int_mm(rows, self.weight).float().mul_(scales).mul_(self.scales)
-        return outputs.add_(self.bias).unflatten(0, inputs.shape[:-1])
-
-
-def with_int8_encoder(network: Any) -> Any:
-    """A copy for prediction, which shares the weights that stay in float32."""
-    replaced: dict[int, object] = {id(weight): weight for weight in network.parameters()}
-    for module in network.encoder.modules():
-        if isinstance(module, nn.Linear):
-            replaced[id(module)] = Int8Linear(module)
-    return copy.deepcopy(network, replaced)
+def _attended(attention: Any, parts: list[Tensor], lengths: list[int]) -> Tensor:
+    """Each text attends to itself. `parts` are the queries, keys and values."""
+    shape = (1, sum(lengths), attention.num_attention_heads, -1)
+    queries, keys, values = (
+        [text.transpose(1, 2) for text in part.float().view(shape).split(lengths, dim=1)]
+        for part in parts
+    )
+    dropout = attention.dropout.p if attention.training else 0.0
+    with torch.autocast("cpu", enabled=False):  # at this size bfloat16 is several times slower
+        attended = [
+            scaled_dot_product_attention(query, key, value, dropout_p=dropout).transpose(1, 2)
+            for query, key, value in zip(queries, keys, values, strict=True)
+        ]
+    return torch.cat(attended, dim=1).view(shape[1], -1)

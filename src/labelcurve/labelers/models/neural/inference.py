@@ -1,7 +1,6 @@
 """Logits without gradients. A report's logit is the highest among its windows."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -11,19 +10,31 @@ from labelcurve.labelers.models.neural.network import Network
 
 
 def window_logits(network: Network, windows: Sequence[Window], budget: TokenBudget) -> Tensor:
-    """Each distinct window runs once, beside windows of its own length, so none is padded."""
+    """Each distinct window runs once."""
     network.eval()
     distinct = sorted(dict.fromkeys(windows), key=len)
     logits = [torch.empty(0, network.head.out_features)]
-    for length, group in groupby(distinct, key=len):
-        alike = list(group)
-        step = max(1, budget.tokens // length)
-        for start in range(0, len(alike), step):
-            batch = pad(alike[start : start + step], network.device)
-            with torch.no_grad():
-                logits.append(network(*batch).float().cpu())
+    for batch in _batches(distinct, budget.tokens, network.skips_padding):
+        with torch.no_grad():
+            logits.append(network(*pad(batch, network.device)).float().cpu())
     place = {window: row for row, window in enumerate(distinct)}
     return torch.cat(logits)[[place[window] for window in windows]]
+
+
+def _batches(windows: list[Window], tokens: int, skips_padding: bool) -> Iterator[list[Window]]:
+    """In order. Unless padding is free, the windows of a batch have one length."""
+    batch: list[Window] = []
+    used = 0
+    for window in windows:
+        if batch:
+            needs_padding = not skips_padding and len(window) != len(batch[0])
+            if needs_padding or used + len(window) > tokens:
+                yield batch
+                batch, used = [], 0
+        batch.append(window)
+        used += len(window)
+    if batch:
+        yield batch
 
 
 def highest_per_report(logits: Tensor, reports: Sequence[Windows]) -> Tensor:

@@ -30,7 +30,7 @@ from labelcurve.labelers.models.neural.inference import report_logits
 from labelcurve.labelers.models.neural.network import Network
 from labelcurve.labelers.models.neural.training import Examples, TrainingSettings, train
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 HEADER = "network.json"
 WEIGHTS = "weights.safetensors"
 OF_THE_STUDY = {"repeats", "small_repeats", "small_size"}  # settings that say nothing of one model

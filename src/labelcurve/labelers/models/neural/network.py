@@ -12,7 +12,6 @@ class Network(nn.Module):
 
     head: nn.Linear  # its bias has an entry a label
     gains_from_cpu_bfloat16 = False  # only large matrices do
-    batches_sorted_together = 32  # by length: more means less padding, and less varied batches
 
     @property
     def device(self) -> torch.device:
@@ -20,8 +19,20 @@ class Network(nn.Module):
 
     @property
     def skips_padding(self) -> bool:
-        """Whether padding is free, so that nothing is gained by batching like lengths."""
+        """Whether padding costs next to nothing."""
         return False
+
+    @property
+    def batches_sorted_together(self) -> int:
+        """By length: more means less padding, and less varied batches."""
+        return 32
+
+
+def padded(values: Tensor, present: Tensor) -> Tensor:
+    """From a row a token to (rows, tokens, ...), with zeros at the padding."""
+    places = present.flatten().nonzero().flatten()
+    zeros = values.new_zeros(present.numel(), *values.shape[1:])
+    return zeros.index_put_((places,), values).unflatten(0, present.shape)
 
 
 def highest_tokens(values: Tensor, present: Tensor) -> Tensor:

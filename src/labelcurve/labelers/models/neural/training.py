@@ -83,7 +83,7 @@ def train(
     epochs = max(min_epochs, math.ceil(min(settings.epochs, max_epochs)))
     stops_early = validation.labels.sum() >= settings.min_validation_positives
     epochs_a_checkpoint = math.ceil(UPDATES_A_CHECKPOINT / updates_an_epoch)
-    together = 1 if network.skips_padding else network.batches_sorted_together
+    together = network.batches_sorted_together
 
     progress = resume(context.checkpoints, weights, optimizer)
     for epoch in range(progress.epochs + 1, epochs + 1):

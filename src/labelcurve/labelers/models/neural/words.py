@@ -16,6 +16,7 @@ from labelcurve.core.corpus import Corpus
 from labelcurve.core.identifiers import without_identifiers
 from labelcurve.core.storage import word_hash
 from labelcurve.labelers.models.neural.batches import SENTENCE_ENDS, Windows, cut_windows
+from labelcurve.labelers.models.neural.dropout import Dropout
 from labelcurve.labelers.models.neural.model import NeuralModel
 from labelcurve.labelers.models.neural.network import Network
 from labelcurve.labelers.models.neural.training import TrainingSettings
@@ -64,7 +65,7 @@ def word_embedding(tokens: int, settings: WordSettings, spread: float = 0.1) -> 
     """Small to start with: PyTorch's unit variance takes many epochs to unlearn."""
     embedding = nn.Embedding(tokens, settings.embedding_size, padding_idx=PADDING)
     embedding.weight.detach()[UNKNOWN:].uniform_(-spread, spread)
-    return nn.Sequential(embedding, nn.Dropout(settings.embedding_dropout))
+    return nn.Sequential(embedding, Dropout(settings.embedding_dropout))
 
 
 class WordModel(NeuralModel[S]):

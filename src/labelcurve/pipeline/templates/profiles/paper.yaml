@@ -18,7 +18,7 @@ sources:
     test: none
 models:
   linear: {repeats: 5}
-  rnn: &small
+  cnn: &small
     repeats: 5
     learning_rate: 0.001
     schedule: constant
@@ -26,8 +26,10 @@ models:
     min_updates: 0
     max_updates: null
     embedding_dropout: 0.0
-  cnn: *small
-  rcnn: *small
+  rnn: &recurrent
+    <<: *small
+    gradient_noise: 0
+  rcnn: *recurrent
   bert:
     repeats: 5
     name: dmis-lab/biobert-base-cased-v1.2
@@ -42,6 +44,7 @@ models:
     dropout: 0.1
     train_embeddings: true
     frozen_layers: 0
+    gradient_noise: 0
     int8: false
 report:
   paper: true
