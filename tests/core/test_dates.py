@@ -28,6 +28,11 @@ from labelcurve.ingest.source_settings import LaterFile, ReportFile
         ("04MAR2021:14:30:00", "T14:30"),
         ("04-MAR-21 02.30.00.000000 PM", "T14:30"),
         ("Mar  4 2021 12:05AM", "T00:05"),
+        *((cell, "") for cell in ['="2021-03-04"', "4th of March 2021", "2021年3月4日"]),
+        *((f"2021-03-04{time}", "T14:30") for time in [" 1430", " 14h30", "-14.30.00.000000"]),
+        *((f"4 Mar 2021 {time}", "T14:00") for time in ["2 PM", "at 2:00 p.m.", "- 14:00 Uhr"]),
+        ("Thu Mar 04 14:30:00 UTC 2021", "T14:30"),
+        ("2021-03-04 14:30:00 America/New_York", "T14:30"),
         ("44259.75", "T18:00"),
     ],
 )
@@ -37,7 +42,18 @@ def test_an_unambiguous_date_is_the_same_in_both_orders(cell, time):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2021", "2021-03", "31/02/2021", "1900-01-01", "9999-12-31", "soon", "1/2/3", "7"]
+    "cell",
+    [
+        "2021",
+        "2021-03",
+        "31/02/2021",
+        "1900-01-01",
+        "9999-12-31",
+        "1970-01-01",
+        "soon",
+        "1/2/3",
+        "7",
+    ],
 )
 def test_anything_else_is_no_date(cell):
     dates = read_dates([cell, "NULL", ""])
@@ -127,3 +143,10 @@ def test_a_file_that_contradicts_the_given_order_is_reported_once(tmp_path, caps
     for _ in range(2):
         assert days(tmp_path, ["04/13/2021"], order="day-first") == ["2021-04-13"]
     assert capsys.readouterr().err.count("date_order") == 1
+
+
+def test_a_year_of_two_digits_that_comes_first_is_not_taken_for_the_day(tmp_path):
+    times = [datetime(2021, 3, 1) + timedelta(3 * at) for at in range(20)]
+    with pytest.raises(UnclearDates, match="year"):
+        days(tmp_path, [f"{time:%y-%m-%d}" for time in times])
+    assert days(tmp_path, [f"{time:%d-%m-%y}" for time in times])[0] == "2021-03-01"

@@ -242,7 +242,7 @@ def test_the_statement_says_what_the_sample_does_not_cover(study):
 
 def test_a_sample_of_patients_gives_their_figures(study):
     verify(20, per_patient=True)
-    assert "| pneumothorax | by patient |" in statement()
+    assert "| pneumothorax | patients |" in statement()
 
 
 def test_a_pool_that_experts_read_in_full_needs_no_sample(study):

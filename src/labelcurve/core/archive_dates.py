@@ -78,6 +78,12 @@ def _settled(
     archive: Archive, dates: Readings, stated: DateOrder | None, usual: DateOrder | None
 ) -> Times:
     possible, swapped = dates.possible_orders, dates.swapped_by_spreadsheet
+    if not stated and dates.year_may_come_first:
+        raise UnclearDates(
+            "The pool's dates are ambiguous: in a date such as 21-03-14, the year could come "
+            "first. If it does, export them again as YYYY-MM-DD. If not, the day or the month "
+            f"does. {_SAY_WHICH}"
+        )
     if len(possible) == 1 and swapped.any():
         if stated != possible[0]:
             raise UnclearDates(

@@ -18,17 +18,16 @@ _MONTHS = str.split(
     "january february march april may june july august september october november december"
 )
 _TIME = r"""(?:
-    (?:,?\s+|[T:]) (?P<hour>\d\d?)
-    (?::(?P<minute>\d\d) (?::(?P<second>\d\d) (?:[.,:]\d+)?)?
-     | \.(?P<dotted_minute>\d\d) (?:\.(?P<dotted_second>\d\d) (?:\.\d+)?)?)
-    \s*(?P<half>[AP]M)?
+    (?:,?\s+(?:at\s|-\s)?|[T:_-]) (?P<hour>\d\d?)
+    (?:[:.h]?(?P<minute>\d\d) (?:[:.]?(?P<second>\d\d) (?:[.,:]\d+)?)? | (?=\s*[AP]\.?M))
+    \s*(?:(?P<half>[AP])\.?M\.? | Uhr)?
 )?"""
-_ZONE = r"\s*(?:Z|UTC|GMT|[A-Z]{1,3}T|[+-]\d\d(?::?\d\d)?)?"
+_ZONE = r"\s*(?:Z|UTC|GMT|[A-Z]{1,3}T|[A-Z]+/[A-Z_]+|[+-]\d\d(?::?\d\d)?)?"
 _WRITTEN = re.compile(
     r"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?
     (?P<day>
-        \d{1,4} [-/.]\ ? \d\d? [-/.]\ ? \d{1,4}
-      | \d{1,4} (?:st|nd|rd|th|\.)? [-/ ]? [a-z]{3,9} \.?,? [-/ ]? \d{1,4}
+        \d{1,4} (?:[-/.]\ ?|\ ) \d\d? (?:[-/.]\ ?|\ ) \d{1,4}
+      | \d{1,4} (?:st|nd|rd|th|\.)? (?:\ of)? [-/ ]? [a-z]{3,9} \.?,? [-/ ]? \d{1,4}
       | [a-z]{3,9} \.? [-/ ]+ \d\d? (?:st|nd|rd|th)? ,? [-/ ]+ \d{2,4}
     )"""
     + _TIME
@@ -40,10 +39,15 @@ _DIGITS = re.compile(
     r"(?P<day>\d{8})(?:[T ]?(?P<hour>\d\d)(?P<minute>\d\d)?(?P<second>\d\d)?)?(?:\.\d+)?" + _ZONE,
     re.ASCII,
 )
+_YEAR_LAST = re.compile(r"(\w{3} \w{3} \d\d?) (\d\d:\d\d:\d\d)(?: [A-Z]+)? (\d{4})")  # Java and C
+_WITH_UNITS = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_THREE_PAIRS = re.compile(r"\d\d[-/.]\d\d[-/.]\d\d(?!\d)")
 _SERIAL = re.compile(r"([2-5]\d{4})(?:[.,](\d+))?", re.ASCII)  # a spreadsheet's, from 1954 to 2064
 _SERIAL_ZERO, _UNIX_ZERO = date(1899, 12, 30), date(1970, 1, 1)
 _YEARS = range(1901, 2300)  # databases write 1900-01-01 or 9999-12-31 for no date
+_PLACEHOLDERS = {date(1901, 1, 1), _UNIX_ZERO, date(2099, 12, 31)}  # and these
 _FEWEST_OF_EACH_FORM = 5  # two honest forms then look like that under once in 1,000 times
+_FEWEST_YEARS = 5
 _DAY = 86_400
 _NEVER = np.iinfo(np.int64).min  # which is NaT
 
@@ -54,6 +58,7 @@ class Readings(NamedTuple):
     day_first: Times
     month_first: Times
     filled: NDArray[np.bool_]  # the cell holds something, whether or not that is a date
+    short: NDArray[np.bool_]  # it is like 21-03-14, where the year could also come first
 
     @classmethod
     def joined(cls, parts: Sequence["Readings"]) -> "Readings":
@@ -90,6 +95,16 @@ class Readings(NamedTuple):
             return np.asarray(converted)
         return np.zeros_like(by_day)
 
+    @property
+    def year_may_come_first(self) -> bool:
+        """Read day first, 21-03-14, 21-03-15 and so on would be one day in many years."""
+        times = self.day_first[self.short]
+        times = times[~np.isnat(times)]
+        years = np.unique(times.astype("datetime64[Y]"))
+        if "day-first" not in self.possible_orders or len(years) < _FEWEST_YEARS:
+            return False
+        return len(years) > len(np.unique(_day_of_month(times)))
+
     def in_order(self, order: DateOrder) -> Times:
         return self.day_first if order == "day-first" else self.month_first
 
@@ -107,13 +122,22 @@ def _day_of_month(times: Times) -> NDArray[np.int64]:
 
 
 def read_dates(cells: Iterable[str]) -> Readings:
-    seconds, filled = [], []
-    for cell in cells:
-        both = _seconds(" ".join(cell.split()).removeprefix("'"))
+    seconds, filled, short = [], [], []
+    for cell in map(_plain, cells):
+        both = _seconds(cell)
+        short.append(_THREE_PAIRS.match(cell) is not None)
         seconds.append(both)
         filled.append(both != (_NEVER, _NEVER) or has_text(cell))
     times = np.array(seconds, dtype=np.int64).reshape(-1, 2).view("datetime64[s]")
-    return Readings(times[:, 0], times[:, 1], np.array(filled, dtype=bool))
+    return Readings(times[:, 0], times[:, 1], np.array(filled, bool), np.array(short, bool))
+
+
+def _plain(cell: str) -> str:
+    """Without a spreadsheet's marks for text, and with rarer forms rewritten as common ones."""
+    cell = " ".join(cell.split()).lstrip("'=").strip('"')
+    if not cell.isascii():
+        return _WITH_UNITS.sub(r"\1-\2-\3", cell)
+    return _YEAR_LAST.sub(r"\1 \3 \2", cell) if cell[:1].isalpha() else cell
 
 
 def _seconds(cell: str) -> tuple[int, int]:
@@ -133,11 +157,11 @@ def _seconds(cell: str) -> tuple[int, int]:
 
 def _time_of_day(parts: dict[str, str | None]) -> int | None:
     hour = int(parts["hour"] or 0)
-    minute = int(parts["minute"] or parts.get("dotted_minute") or 0)
-    second = int(parts["second"] or parts.get("dotted_second") or 0)
+    minute = int(parts["minute"] or 0)
+    second = int(parts["second"] or 0)
     half = (parts.get("half") or "").upper()
     if half and hour <= 12:
-        hour = hour % 12 + (12 if half == "PM" else 0)
+        hour = hour % 12 + (12 if half == "P" else 0)
     if hour > 24 or minute > 59 or second > 60:
         return None
     return min(3600 * hour + 60 * minute + second, _DAY - 1)
@@ -148,7 +172,7 @@ def _days(written: str) -> tuple[int | None, int | None]:
     if written.isdigit():
         day = _day(written[:4], written[4:6], written[6:])
         return day, day
-    without_ordinal = re.sub(r"(?<=\d)(?:st|nd|rd|th)", "", written.lower())
+    without_ordinal = re.sub(r"(?<=\d)(?:st|nd|rd|th)| of", "", written.lower())
     first, second, third = re.findall(r"\d+|[a-z]+", without_ordinal)
     if first.isalpha():
         day = _day(third, first, second)
@@ -169,7 +193,7 @@ def _day(year: str, month: str, day: str) -> int | None:
     if len(year) == 2:
         full_year += 2000 if full_year + 2000 <= date.today().year + 1 else 1900
     try:
-        days = (date(full_year, int(month), int(day)) - _UNIX_ZERO).days
+        found = date(full_year, int(month), int(day))
     except ValueError:
         return None
-    return days if full_year in _YEARS else None
+    return (found - _UNIX_ZERO).days if full_year in _YEARS and found not in _PLACEHOLDERS else None

@@ -122,7 +122,7 @@ class Accuracy:
         for name in names:
             if name in checked:
                 figures = (self._figure(name, each, prefix).as_percentages for each in measures)
-                yield [label_title(name), f"by {unit}", f"{int(checked[name]):,}", *figures]
+                yield [label_title(name), f"{unit}s", f"{int(checked[name]):,}", *figures]
 
     def _measures(self, name: str) -> Mapping[str, str]:
         return _YES_NO if self.findings[name].kind == "yes/no" else _OTHERS
