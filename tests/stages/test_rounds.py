@@ -8,13 +8,17 @@ from batches import LABELLED, add_labels, answered, hand_out, make_study, write_
 from invented import invented_corpus
 
 from labelcurve.core import layout
-from labelcurve.core.corpus import Corpus
+from labelcurve.core.corpus import POOL, Corpus
 from labelcurve.core.split import Split
 from labelcurve.core.study import Study
 from labelcurve.curves import replay
 from labelcurve.evaluation.precision import micro_by_test_set
 from labelcurve.evaluation.scored_runs import ScoredRuns
-from labelcurve.labelers.models import linear
+from labelcurve.labelers.models import guided, linear
+from labelcurve.labelers.models.classifier import model_settings
+from labelcurve.labelers.models.terms import background
+from labelcurve.labelers.training.cross_fitting import cross_fit
+from labelcurve.labelers.training.recipe import Recipe
 from labelcurve.stages import prepare, rounds, sample, simulate, train
 
 
@@ -61,6 +65,33 @@ def test_rounds_start_at_the_curves_end_and_leave_its_data_alone():
     assert np.isnan(micro.gain[0])
     assert micro.gain[2] == pytest.approx(micro.auc_pr[2] - micro.auc_pr[0], abs=2e-4)
     assert max(0, micro.gain_low[2]) < micro.gain[2] < micro.gain_high[2]
+
+
+def test_folds_and_later_rounds_reuse_the_work_on_the_archive(tmp_path, monkeypatch):
+    Path("findings.yaml").write_text("findings:\n  fracture: a broken bone\n")
+    archive = invented_corpus(300, seed=4)
+    pooled = [replace(report, source=POOL) for report in archive.reports]
+    settings = {"max_unlabelled_words": sum(len(text.split()) for text in archive.texts) // 3}
+    recipe = Recipe("guided", model_settings("guided", settings, tmp_path))
+    monkeypatch.setattr(background, "ENOUGH_WORDS", 100)
+    scorings, score = [], guided.scored_texts
+    monkeypatch.setattr(guided, "scored_texts", lambda *given: scorings.append(1) or score(*given))
+
+    def held_out_scores(count):
+        """As in a new process."""
+        monkeypatch.setattr(guided, "_last_start", {})
+        guided._readings.cache_clear()
+        reports = tuple(replace(each, batch=1, chosen="picked") for each in pooled[:count])
+        labelled = replace(archive.take(np.arange(count)), reports=reports)
+        return cross_fit(recipe, labelled, Corpus.unlabelled(pooled[count:]))[1]
+
+    held_out_scores(20)
+    from_kept_work = held_out_scores(40)
+    assert len(scorings) == 1
+    for file in Path(".labelcurve/training").iterdir():
+        file.write_bytes(b"cut off")
+    assert np.array_equal(held_out_scores(40), from_kept_work)
+    assert len(scorings) == 2
 
 
 def test_an_added_report_stays_out_of_the_fold_that_tests_its_patient(trained_on):

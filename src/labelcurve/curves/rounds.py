@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from labelcurve.core.corpus import Corpus, Numbers
+from labelcurve.core.corpus import Corpus, Numbers, Report
 from labelcurve.core.dataset import Dataset
 from labelcurve.core.sample import Draw, draw_samples
 from labelcurve.core.split import NO_FOLD, Split
@@ -39,7 +39,10 @@ def score_rounds(
     scored: list[Evaluation] = []
     for number, last_batch in enumerate([0, *np.unique(batches)]):
         so_far = added.take(np.flatnonzero(batches <= last_batch))
-        predictions, n_picked = _train_with(recipe, dataset, so_far)
+        # Where every label is a round's, all rounds read the same text, and so share that work.
+        later = added.take(np.flatnonzero(batches > last_batch)).reports
+        unlabelled = () if dataset.split.trainable.any() else later
+        predictions, n_picked = _train_with(recipe, dataset, so_far, unlabelled)
         scored.append(Evaluation.of(predictions, "p100", evaluate))
         for test_set, estimate in scored[-1].estimates.items():
             gain = np.array(estimate.minus(scored[0].estimates[test_set]))
@@ -79,7 +82,9 @@ def picked_curve(
     return RoundsCurve(recipe.model, reads.purpose, evaluations, predictions, reads.weights)
 
 
-def _train_with(recipe: Recipe, dataset: Dataset, added: Corpus) -> tuple[ScoredRuns, int]:
+def _train_with(
+    recipe: Recipe, dataset: Dataset, added: Corpus, unlabelled: tuple[Report, ...]
+) -> tuple[ScoredRuns, int]:
     """Train each draw with `added`, less the patients that its fold tests. Count the picked too."""
     corpus, split = dataset.corpus, dataset.split
     padded = Split(
@@ -88,8 +93,10 @@ def _train_with(recipe: Recipe, dataset: Dataset, added: Corpus) -> tuple[Scored
         np.pad(split.tested, (0, len(added))),
         np.pad(split.trainable, (0, len(added))),
     )
-    now_labelled = {report.key for report in added.reports}
-    pool = Corpus.unlabelled([r for r in dataset.pool.reports if r.key not in now_labelled])
+    given = {report.key for report in added.reports + unlabelled}
+    pool = Corpus.unlabelled(
+        [*(r for r in dataset.pool.reports if r.key not in given), *unlabelled]
+    )
     draws, picked = (
         draw_samples(corpus, split, "p100", recipe.sample, recipe.repeats("p100", split)),
         [],

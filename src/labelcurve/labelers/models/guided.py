@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cache, lru_cache, partial
-from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -13,24 +12,24 @@ from scipy.special import expit
 
 from labelcurve.core import layout
 from labelcurve.core.asides import main_text
-from labelcurve.core.corpus import Corpus, Flags
+from labelcurve.core.corpus import POOL, Corpus, Flags, Report
 from labelcurve.core.dataset import TrainingData
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import Findings, finding_of
-from labelcurve.core.split import patient_positions
 from labelcurve.labelers.descriptions.encoder import Encoder, default_encoder, open_encoder
 from labelcurve.labelers.descriptions.topics import tf_idf
 from labelcurve.labelers.models.classifier import Context, ModelSettings, Needs, Probabilities
 from labelcurve.labelers.models.terms.aside_terms import (
     in_sections_that_count,
 )
+from labelcurve.labelers.models.terms.background import Background
 from labelcurve.labelers.models.terms.described import (
     Scored,
-    kept_in,
     roc_areas,
     scored_texts,
 )
 from labelcurve.labelers.models.terms.files import reading_model, write_model
+from labelcurve.labelers.models.terms.kept_work import kept_readings, kept_scores
 from labelcurve.labelers.models.terms.lessons import Teacher, kept_evidence
 from labelcurve.labelers.models.terms.logistic import Floats, Weights
 from labelcurve.labelers.models.terms.max_pooling import PooledWeights, fit_pooled
@@ -53,7 +52,7 @@ from labelcurve.labelers.starts import is_answer_file, start_names
 
 RULES = "rules.yaml"
 EMBEDDINGS = layout.LOCAL / "embeddings.sqlite"
-KEPT_SCORES = layout.LOCAL / "described.npz"
+SCORES, READINGS = "described.npz", "sentences.json"
 ROUGH_ROC_AREA = 0.9  # of a description
 MOST_BESIDE_LESSONS = 0.5  # the share of `linear`, as the ROC area does not see what they teach
 BATCH = 2000
@@ -79,6 +78,20 @@ class Settings(ModelSettings, TermSettings):
         copy = self.model_copy()
         copy._picking = True
         return copy
+
+    def background(self, labelled: Corpus, unlabelled: Corpus) -> Background:
+        choose = Background.for_picking if self._picking else Background.of
+        return choose(labelled, unlabelled, self.max_unlabelled_words)
+
+    def kept_work(self, reports: Sequence[Report]) -> Path | None:
+        """A folder for the work on these reports, if a study's next round is likely to need it."""
+        if self._picking:
+            return self.root / layout.LOCAL
+        in_a_study = self.root != Path()
+        # The folds of a study with sources each hide other patients, and so share nothing.
+        if in_a_study and reports and all(each.source == POOL for each in reports):
+            return self.root / layout.LOCAL / "training"
+        return None
 
     def files(self) -> list[Path]:
         rules = self.rule_set()
@@ -145,10 +158,11 @@ class Model:
     def fit(self, data: TrainingData, context: Context) -> None:
         """Nothing stops early, so the validation reports train too and are not held out."""
         labelled = data.training + data.validation
-        unlabelled = at_most(self.settings.max_unlabelled_words, data.unlabelled)
+        background = self.settings.background(labelled, data.unlabelled)
+        unlabelled = background.unlabelled
         self.labeler, self.label_names = self.settings.engine(), labelled.label_names
         self.parsed = self.reads_asides = True
-        start = self._start(labelled, unlabelled)
+        start = self._start(background)
         self.vocabulary, read = start.vocabulary, self._read_once(labelled.texts)
         bags = Bags.of(read, self.vocabulary, len(self.label_names))
         described = in_sections_that_count(
@@ -185,32 +199,32 @@ class Model:
             self._mix_in(whole().weights(self.vocabulary, shares > 0), shares)
         self.record = self._record(len(unlabelled), in_use, ruled)
 
-    def _start(self, labelled: Corpus, unlabelled: Corpus) -> Start:
+    def _start(self, background: Background) -> Start:
         """Rounds and folds that differ only in their labels share it."""
-        findings, rules = self.settings.described(), self.labeler.rules
-        encoder = self.settings.open_encoder() if findings else None
-        reports = in_hashed_order(Corpus.unlabelled(labelled.reports + unlabelled.reports)).reports
-        texts = in_hashed_order(unlabelled).texts if self.settings._picking else None
-        inputs = (dict(findings), encoder and encoder.identity, rules, self.label_names, texts)
-        key = (repr((inputs, self.settings)), tuple((each.patient, each.text) for each in reports))
+        settings, rules, texts = self.settings, self.labeler.rules, background.described
+        findings = settings.described()
+        encoder = settings.open_encoder() if findings else None
+        inputs = (dict(findings), encoder and encoder.identity, rules, self.label_names, settings)
+        reports = background.reports
+        key = (repr(inputs), tuple(texts), tuple((each.patient, each.text) for each in reports))
         if key in _last_start:
             return _last_start[key]
 
-        def score() -> Scored:
-            if not findings:
-                return Scored.nothing(len(self.label_names))
-            own = [each.text for each in reports] if texts is None else texts
-            return scored_texts(findings, encoder, rules, own, self.label_names, self.settings)
-
-        if findings and self.settings._picking:
-            scored = kept_in(self.settings.root / KEPT_SCORES, (inputs, self.settings), score)
-        else:
-            scored = score()
+        scored = Scored.nothing(len(self.label_names))
+        score = partial(scored_texts, findings, encoder, rules, texts, self.label_names, settings)
+        kept = settings.kept_work(reports)
+        if findings:
+            scored = kept_scores(kept / SCORES, (inputs, texts), score) if kept else score()
+        if kept:
+            readings = kept_readings(
+                kept / READINGS, (inputs, texts), lambda: self._read_once(texts)
+            )
+            self._remembered().update(zip(texts, readings, strict=True))
         ruled = np.isin(self.label_names, self.labeler.label_names)
         by_name = np.isin(self.label_names, known_by_name_alone(findings, rules))
         read = self._read_once([each.text for each in reports])
         _last_start.clear()
-        _last_start[key] = Start.of(reports, read, scored, ruled, by_name, self.settings)
+        _last_start[key] = Start.of(reports, read, scored, ruled, by_name, settings)
         return _last_start[key]
 
     def _record(self, unlabelled: int, described: Flags, ruled: Flags) -> dict[str, Any]:
@@ -246,10 +260,13 @@ class Model:
             texts = map(main_text, texts)
         return quote_sentences(texts, self.labeler, self.label_names, self.settings, self.parsed)
 
-    def _read_once(self, texts: Sequence[str]) -> list[list[Sentence]]:
+    def _remembered(self) -> dict[str, list[Sentence]]:
         """Folds and repeats train on much the same reports, so a process remembers its readings."""
         rules = self.labeler.rules.model_dump_json()
-        known = self._known = _readings(rules, tuple(self.label_names), self.settings)
+        return _readings(rules, tuple(self.label_names), self.settings)
+
+    def _read_once(self, texts: Sequence[str]) -> list[list[Sentence]]:
+        known = self._known = self._remembered()
         if len(known) > MOST_REMEMBERED:
             known.clear()
         new = [text for text in dict.fromkeys(texts) if text not in known]
@@ -323,17 +340,3 @@ class Model:
 def _readings(rules: str, labels: tuple[str, ...], settings: Settings) -> dict[str, list[Sentence]]:
     """Sentences by their report's text. Any other arguments start afresh."""
     return {}
-
-
-def in_hashed_order(corpus: Corpus) -> Corpus:
-    """By patient and text, as a file is often sorted by date."""
-    positions = patient_positions(corpus.patients, "unlabelled")
-    order = sorted(range(len(corpus)), key=lambda row: (positions[row], corpus.reports[row].text))
-    return corpus.take(np.array(order, dtype=np.intp))
-
-
-def at_most(words: int, corpus: Corpus) -> Corpus:
-    """The first reports in a hashed order."""
-    ordered = in_hashed_order(corpus)
-    totals = accumulate(len(text.split()) or 1 for text in ordered.texts)
-    return ordered.take(np.arange(sum(1 for _ in takewhile(lambda total: total <= words, totals))))

@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.parser import Parser
 
 from labelcurve.core.errors import UserError
 
@@ -27,21 +28,14 @@ def read_located(path: Path) -> tuple[Any, Lines]:
 def _compose(path: Path) -> Node | None:
     if path.stat().st_size > MOST_BYTES:
         raise UserError(f"{path} is over {MOST_BYTES:,} bytes, too large for a rule set.")
-    return _composed(path.read_bytes(), path)
-
-
-@lru_cache(maxsize=16)  # the built-in sets are slow to parse, and other sets extend them
-def _composed(source: bytes, path: Path) -> Node | None:
-    depth = 0
+    source = path.read_bytes()
     try:
-        for event in YAML(typ="safe", pure=True).parse(source):
-            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
-            if isinstance(event, AliasEvent) or depth > _DEEPEST:
-                raise UserError(
-                    f"{path}, line {event.start_mark.line + 1}: a rule set takes no aliases or "
-                    "nested lists. Put a phrase that starts with * or [ in quotes."
-                )
-        return YAML(typ="safe", pure=True).compose(source)
+        return _composed(source)
+    except _NotFlatError as error:
+        raise UserError(
+            f"{path}, line {error}: a rule set takes no aliases or nested lists. "
+            "Put a phrase that starts with * or [ in quotes."
+        ) from error
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         if mark:
@@ -53,6 +47,31 @@ def _composed(source: bytes, path: Path) -> Node | None:
             ) from error
         line = source[: getattr(error, "position", 0)].count(b"\n") + 1
         raise UserError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
+
+
+class _NotFlatError(Exception):
+    """It holds the line of an alias, or of a list that is nested too deeply."""
+
+
+class _FlatParser(Parser):
+    depth = 0
+
+    def get_event(self) -> Any:
+        event = super().get_event()
+        if isinstance(event, CollectionStartEvent):
+            self.depth += 1
+        elif isinstance(event, CollectionEndEvent):
+            self.depth -= 1
+        if isinstance(event, AliasEvent) or self.depth > _DEEPEST:
+            raise _NotFlatError(event.start_mark.line + 1)
+        return event
+
+
+@lru_cache(maxsize=16)  # the built-in sets are slow to parse, and other sets extend them
+def _composed(source: bytes) -> Node | None:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Parser = _FlatParser
+    return yaml.compose(source)
 
 
 def _plain(node: Node | None, place: Place, lines: Lines, path: Path) -> Any:

@@ -26,6 +26,7 @@ from labelcurve.labelers.language_model.asking import Estimate, LanguageModel
 from labelcurve.labelers.language_model.questions import Query, Unanswered
 from labelcurve.labelers.models import guided
 from labelcurve.labelers.models.classifier import Context
+from labelcurve.labelers.models.terms.background import at_most
 from labelcurve.labelers.models.terms.logistic import Floats
 from labelcurve.labelers.models.terms.outside_answers import (
     ByText,
@@ -161,7 +162,7 @@ def distil(
     share = settings.questions // len(taught)
     if not share:
         raise UserError(f"models.guided.questions must be at least {len(taught)}: one a finding.")
-    reports = guided.at_most(settings.max_unlabelled_words, reports)
+    reports = at_most(settings.max_unlabelled_words, reports)
     if not len(reports):
         raise UserError("There is no report to ask about, outside the test set.")
     sentences, whole = Texts.of(_first_model(settings, findings, reports), reports.texts)

@@ -1,21 +1,14 @@
 """Findings' descriptions distilled into term weights, so that a saved model needs no encoder."""
 
-import hashlib
-import json
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
 from labelcurve.core.asides import ASIDE_KINDS, split_marked
 from labelcurve.core.corpus import Corpus, Flags
 from labelcurve.core.findings import Finding, Findings
-from labelcurve.core.fingerprint import code_digest
-from labelcurve.core.storage import write_arrays
 from labelcurve.labelers.asked_for import asked_for
 from labelcurve.labelers.descriptions.encoder import Encoder
 from labelcurve.labelers.descriptions.scorer import Scorer
@@ -83,9 +76,6 @@ class Scored(NamedTuple):
         return cls([], [""], odds, asked, [], [], by_word, by_word, odds[0], by_label, by_label)
 
 
-_TEXTS = ("sentences", "sections", "terms", "words")
-
-
 def scored_texts(
     findings: Findings,
     encoder: Encoder | None,
@@ -142,20 +132,6 @@ def _as_sentences(name: str, finding: Finding) -> list[str]:
     if wordings.all_clear:
         said.append("acute disease")
     return [*said, *(f"no {each}" for each in said)]
-
-
-def kept_in(path: Path, inputs: object, score: Callable[[], Scored]) -> Scored:
-    """What `score` gave last time, with the same `inputs` and code. The file holds report text."""
-    key = hashlib.sha256(ascii((inputs, code_digest(__name__))).encode()).hexdigest()
-    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as stored:
-        if stored["key"] == key:
-            arrays = {name: stored[name] for name in Scored._fields if name not in _TEXTS}
-            return Scored(**arrays, **json.loads(bytes(stored["texts"])))
-    scored = score()
-    arrays = scored._asdict()
-    texts = json.dumps({name: arrays.pop(name) for name in _TEXTS})
-    write_arrays(path, arrays | {"key": key, "texts": np.frombuffer(texts.encode(), np.uint8)})
-    return scored
 
 
 def described_terms(scored: Scored, vocabulary: Vocabulary, settings: TermSettings) -> Floats:
