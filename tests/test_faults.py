@@ -5,6 +5,7 @@ so each case can be repeated.
 """
 
 import builtins
+import contextlib
 import csv
 import gzip
 import importlib
@@ -22,6 +23,7 @@ from pathlib import Path
 import openpyxl
 import psutil
 import pytest
+from exported import POOL, make_trained_study
 from invented import invented_rows
 
 from labelcurve.annotation import ledger
@@ -281,3 +283,39 @@ def test_a_bad_file_gets_one_message_and_changes_nothing(base, tmp_path, name):
         assert status == 1 and printed.count("Error: ") == 1, (kind, printed)
         assert target.name in printed, (kind, printed)
         assert contents(study.folder) == before, kind
+
+
+@pytest.fixture(scope="module")
+def deployed(tmp_path_factory):
+    """A study with a model, an earlier export, and a month of new and corrected reports."""
+    folder = tmp_path_factory.mktemp("deployed")
+    with contextlib.chdir(folder):
+        make_trained_study()
+    month = [*invented_rows(30, seed=2), POOL[0] | {"text": "There is a left pneumothorax."}]
+    names = ["id", "patient", "text"]
+    write_csv(folder / "month.csv", [names, *([row[name] for name in names] for row in month)])
+    (folder / "answers.csv").write_text("An expert's own table")
+    return folder
+
+
+@pytest.mark.parametrize("command", ["update month.csv", "export -o answers.csv --per patient"])
+def test_a_fault_in_the_monthly_routine_is_put_right_by_running_it_again(
+    deployed, tmp_path, command
+):
+    def results(folder):
+        """A copy may be made twice."""
+        return set(contents(folder).values())
+
+    clean = shutil.copytree(deployed, tmp_path / "clean")
+    counter = os.open(tmp_path / "tally", os.O_WRONLY | os.O_CREAT)
+    succeed(clean, command, lambda: os.write(counter, b"."))
+    os.close(counter)
+    writes, chance = (tmp_path / "tally").stat().st_size, random.Random(command)
+    for fault, strike in FAULTS.items():
+        for moment in chance.sample(range(writes), min(TRIALS, writes)):
+            folder = shutil.copytree(deployed, tmp_path / f"{fault} at {moment}")
+            count = itertools.count(-moment)
+            start(folder, command, lambda: next(count) or strike())()  # noqa: B023
+            assert results(deployed) <= results(folder), folder.name
+            succeed(folder, command)
+            assert results(folder) == results(clean), folder.name
