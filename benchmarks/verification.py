@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.stats import beta
-from sklearn.isotonic import IsotonicRegression
 from verification_archives import archive, as_output, outputs
 from verification_draws import (
     DRAWS,
@@ -23,15 +22,12 @@ from verification_draws import (
     covers,
     findings,
     intervals,
-    samples,
     true_values,
 )
+from verification_plans import plans_against_needs
 
 import labelcurve
 from labelcurve.evaluation.verification.measures import MEASURES
-from labelcurve.evaluation.verification.output import Output
-from labelcurve.evaluation.verification.planning import Expected, Goal, plan_reads
-from labelcurve.evaluation.verification.strata import stratify
 
 READS, GROUPS, SAVED = (300, 1000), 4, ("prevalence", "sensitivity")
 PADCHEST = "studies/padchest/inputs/PADCHEST_chest_x_ray_images_labels_160K_01.02.19.csv.gz"
@@ -114,57 +110,9 @@ def savings(archives):
     show("Saving for the median finding. Install ppi-python to see it too.", table)
 
 
-def reads_needed(strata, flags, true, goal):
-    """The least size, in steps of 5%, from which real samples keep meeting the goal."""
-    rows, needed = samples(strata, most := min(5000, len(true)), 300), np.nan
-    # Drawing anew would be slow, so each stratum's first reads of the large samples are used.
-    ranked = np.take_along_axis(rows, np.argsort(strata.of_report[rows], 1, "stable"), 1)
-    starts = np.cumsum([0, *strata.allocate(most)])
-    for n in (most * 0.95 ** np.arange(110)).astype(int):
-        kept = np.concatenate(
-            [start + np.arange(k) for start, k in zip(starts, strata.allocate(n), strict=False)]
-        )
-        if not goal.is_met(intervals(strata, flags, true, ranked[:, kept])[goal.measure]):
-            break
-        needed = n
-    return needed
-
-
 def plans(archives):
-    records = []
-    for name, (truth, scores) in archives.items():
-        output = as_output(scores)
-        for label in truth:
-            scored, true = Output(output).scored(label), truth[label].to_numpy()
-            values, strata = true_values(true, scored.flags), stratify([scored])
-            if not values["sensitivity"] > 0.3:
-                continue
-            right = {label: Expected(values["sensitivity"], values["precision"])}
-            # The small part of the raw score keeps the reports in their order.
-            fitted = IsotonicRegression().fit_transform(scored.scores, true)
-            calibrated = {f"{label}_probability": 0.9999 * fitted + 0.0001 * scored.scores}
-            sources = {
-                "calibrated probabilities": (output.assign(**calibrated), None),
-                "true accuracy": (output, right),
-                "raw probabilities": (output, None),
-            }
-            goals = [Goal("prevalence", values["prevalence"] / 5)]
-            goals += [Goal(each, values[each] - 0.1) for each in ("sensitivity", "precision")]
-            for goal in goals:
-                needed = reads_needed(strata, scored.flags, true, goal)
-                for source, (given, expected) in sources.items():
-                    (plan,) = plan_reads(given, goal, findings=[label], expected=expected)
-                    ratio = (plan.reads or np.inf) / needed
-                    records.append((name, source, goal.measure, ratio))
-    ratios = pd.DataFrame(records, columns=["archive", "from", "goal", "ratio"]).dropna()
-    summary = ratios.groupby(["from", "goal"])["ratio"].agg(
-        plans="size",
-        within_25=lambda r: (abs(r - 1) <= 0.25).sum(),
-        median="median",
-        least="min",
-        most="max",
-    )
-    show("Planned reads over needed reads", summary.round(2).reset_index())
+    labelled = {name: (truth, as_output(scores)) for name, (truth, scores) in archives.items()}
+    show("Planned reads over needed reads", plans_against_needs(labelled))
 
 
 def speed(_):
