@@ -13,9 +13,9 @@ MOST_GB = 1.0
 PEER = "import pandas; pandas.read_csv('pool.csv', dtype=str).to_csv('copy.csv')"
 STEPS = {
     "The first `export`, which reads and labels the archive": ["first.csv"],
+    "`--per patient`, as CSV": ["patients.csv", "--per", "patient"],
     "`export` again, as CSV": ["reports.csv"],
     "As Parquet": ["reports.parquet"],
-    "`--per patient`, as CSV": ["patients.csv", "--per", "patient"],
     "`--format omop`": ["note_nlp.csv", "--format", "omop"],
     "`--per patient`, as Excel": ["patients.xlsx", "--per", "patient"],
 }
