@@ -154,8 +154,8 @@ class Ledger:
             raise UserError(
                 f"{batch.text_path} is missing or damaged. It holds the reports of {batch.name}, "
                 "and git does not carry report text. It is made again once the pool or the sources "
-                "have all of those reports with their ids and text unchanged. Restore those files, "
-                "or copy this one from where `labelcurve next` was run."
+                "have all of those reports with their ids and text unchanged.",
+                "Restore those files, or copy this one from where `labelcurve next` was run.",
             ) from error
         if batch.tagged:
             return reports

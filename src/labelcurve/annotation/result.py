@@ -19,7 +19,7 @@ from labelcurve.labelers.kept_predictions import KeptPredictions
 from labelcurve.labelers.loading import Loaded, load_labeler
 from labelcurve.labelers.model_choice import needs_update
 
-_STALE = "The study's model is missing or out of date. Run `labelcurve run`."
+_STALE = ("The study's model is missing or out of date.", "Run `labelcurve run`.")
 
 
 @contextmanager
@@ -27,8 +27,9 @@ def pool_archive(study: Study) -> Iterator[Archive]:
     archive = archive_of(study)
     if archive is None:
         raise UserError(
-            "The study has no pool. Name your archive as `pool` in params.yaml, or label any file "
-            "with `labelcurve label`."
+            "The study has no pool.",
+            "Name your archive as `pool` in params.yaml, or label any file with "
+            "`labelcurve label`.",
         )
     with closing(archive):
         if not len(archive):
@@ -52,13 +53,13 @@ def study_result(
         if archive is None:
             archive = stack.enter_context(pool_archive(study))
         if not in_run and needs_update(study):
-            raise UserError(_STALE)
+            raise UserError(*_STALE)
         loaded = load_labeler(str(study / layout.FINAL))
         if evidence and not loaded.labeler.evidence_kind:
             raise UserError(f"A {loaded.kind} gives no evidence. The guided model does.")
         labels = (current or read_study(study)).labels
         if _questions(loaded.labeler.findings) != _questions(labels.findings):
-            raise UserError(_STALE)
+            raise UserError(*_STALE)
         experts = ExpertAnswers.read(Ledger(study.root), labels, archive)
         kept = stack.enter_context(closing(kept_predictions(study, loaded, evidence)))
         yield StudyResult(labels.findings, archive, loaded, kept, experts, kept.fill(archive))

@@ -18,10 +18,10 @@ def git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
 def require_repository(root: Path) -> None:
     if not (root / ".dvc").is_dir():
         raise UserError(
-            "This folder is not a study. Go to one, or make one with `labelcurve init`."
+            "This folder is not a study.", "Go to one, or make one with `labelcurve init`."
         )
     if git(root, "rev-parse", "--git-dir").returncode:
         raise UserError(
-            "This folder is not a git repository, as after a zip download, and DVC needs one. "
-            "Run `git init`, `git add .` and `git commit -m Start` here, then try again."
+            "This folder is not a git repository, as after a zip download, and DVC needs one.",
+            "Run `git init`, `git add .` and `git commit -m Start` here, then try again.",
         )

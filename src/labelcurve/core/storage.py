@@ -93,7 +93,7 @@ def reading_stage_output(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
-        raise UserError(f"{path} is missing or damaged. Run `labelcurve run`.") from error
+        raise UserError(f"{path} is missing or damaged.", "Run `labelcurve run`.") from error
 
 
 def read_stage_output(kind: type[T], path: Path, newest: int) -> T:

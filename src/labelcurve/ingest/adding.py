@@ -38,7 +38,8 @@ def add_file(study: Study, pool: ReportFile, archive: Archive, given: ReportFile
         try:
             read_part(part, file, pool)
         except UserError as error:
-            raise UserError(str(error).replace(str(copy), str(given.path))) from error
+            plain = error.plain.replace(str(copy), str(given.path))
+            raise UserError(plain, error.terminal) from error
         intake = intake_of(part, archive.parts)
         _check(given, intake, part)
         if intake.n_new or intake.n_corrected:
@@ -79,8 +80,9 @@ def _check(given: ReportFile, intake: Intake, part: Path) -> None:
     if given.id is None and doubtful > sure and _counts_rows(part):
         raise UserError(
             f"The ids in {given.path} count 1, 2, 3, and the archive has other reports under the "
-            "same ids. If they are only row numbers, add `--id none`. If these are corrections, "
-            "name the column with --id. Nothing was added."
+            "same ids. Nothing was added. If they are only row numbers, give none as the id "
+            "column. If these are corrections, name that column.",
+            "Use `--id none` or `--id COLUMN`.",
         )
 
 

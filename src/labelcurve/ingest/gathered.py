@@ -74,7 +74,9 @@ class Gathered:
         if not self.rows:
             self.faults.raise_any()
             said = " ".join(self.faults.notes + self.warnings)
-            raise UserError(f"{source.path} holds no report text. Check it, and --text. {said}")
+            raise UserError(
+                f"{source.path} holds no report text. {said}".strip(), "Check it, and --text."
+            )
         self.report_of_row = np.array(report_of_row, dtype=np.intp)
         self._warn(empty, "row", "Left out because they have no text: {}.")
         self._warn(repeats, "row", "Repeated ids with the same text in {}: each counts once.")

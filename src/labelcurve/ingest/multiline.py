@@ -45,7 +45,8 @@ def join_lines(layout: ReportTable, file: ReportFile) -> ReportTable:
     if name is None and (file.line or _counts_lines(layout, line)):
         raise UserError(
             f"{table.path}: the column {table.columns[line]!r} seems to number the lines of each "
-            "report. Name the column of report ids with --id, or pass --line none."
+            "report. Name the column of report ids.",
+            "Use --id, or pass --line none.",
         )
     if name is None or not (file.line or _has_lines(layout, name, line)):
         return layout

@@ -32,9 +32,9 @@ def stored_updates(root: Path) -> list[LaterFile]:
     for number in recorded_numbers(root):
         if number not in numbers:
             raise UserError(
-                f"{folder_of(number).as_posix()} is missing. It holds reports that `labelcurve "
-                "update` added, and is not in git. Copy it from the original study or a backup. "
-                f"If you removed it on purpose, delete {record_of(number).as_posix()} too."
+                f"{folder_of(number).as_posix()} is missing. It holds reports that an update "
+                "added, and is not in git. Copy it from the original study or a backup.",
+                f"If you removed it on purpose, delete {record_of(number).as_posix()} too.",
             )
     return [_loaded(layout.locate(root, folder_of(number)), number) for number in numbers]
 

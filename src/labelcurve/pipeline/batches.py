@@ -37,9 +37,9 @@ from labelcurve.pipeline.review_batch import ToReview, hand_out_review
 FROM_POOL = ("train", "test", "verify")  # others need no file: the study has their reports
 NONE_LEFT = {
     "train": "{} has no report left for a batch: each is empty, labelled, already in a batch, "
-    "or from a test patient. Name a file of other reports.",
+    "or from a test patient.",
     "test": "{} has no report left for a batch: each is empty, labelled, already in a batch, "
-    "or from a patient already seen. Name a file of other reports.",
+    "or from a patient already seen.",
     "second-read": "Every report that a person labelled has been handed out for a second read.",
     "adjudication": "There is no disagreement between readers, except those already in a batch.",
 }
@@ -89,7 +89,8 @@ def next_batch(study: Study, request: Request) -> list[str]:
         if not reports and request.purpose == "adjudication":
             sample, asked, reports = disputed_reads(ledger, request.count, salt)
         if not reports:
-            raise UserError(NONE_LEFT[request.purpose].format(pool and pool.path))
+            other_file = "Name a file of other reports." if pool else ""
+            raise UserError(NONE_LEFT[request.purpose].format(pool and pool.path), other_file)
         lines = hand_out(ledger, labels, reports, request.purpose, request.output, sample, asked)
     if len(reports) < request.count and request.purpose != "adjudication":
         lines.insert(1, f"That is fewer than {request.count}: no more reports are eligible.")

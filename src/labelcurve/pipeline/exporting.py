@@ -205,7 +205,7 @@ def _statement(
     accuracy = _accuracy(study, result)
     if not accuracy.is_known:
         raise UserError(
-            f"{UNVERIFIED} Draw a sample with `labelcurve next --for verify`, and add its answers."
+            UNVERIFIED, "Draw a sample with `labelcurve next --for verify`, and add its answers."
         )
     sections = statement(result, accuracy, about.provenance(result, now))
     with atomic_file(request.output, replace_output) as partial_file:

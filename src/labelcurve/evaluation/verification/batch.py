@@ -249,8 +249,8 @@ def is_own_model(study: Study, target: ToVerify) -> bool:
 def candidate_of(study: Study, target: ToVerify, findings: Findings) -> Candidate:
     if is_own_model(study, target) and needs_update(study):
         raise UserError(
-            "The study's model is missing or out of date. Run `labelcurve run`, or name another "
-            "labeler with --model."
+            "The study's model is missing or out of date.",
+            "Run `labelcurve run`, or name another labeler with --model.",
         )
     name = target.model or str(study / layout.FINAL)
     if name in BUILT_IN or name not in (study.params.get("rules") or ()) or Path(name).exists():

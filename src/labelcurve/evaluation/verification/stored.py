@@ -164,6 +164,6 @@ def _files(folder: Path, name: str) -> tuple[Path, Path]:
 def _lost(path: Path) -> UserError:
     return UserError(
         f"{path} is missing or damaged. It records the labels that a verification sample was "
-        "drawn from, and is not in git. It can be made again only from the same labeler and pool. "
-        "Restore those, or copy it from where `labelcurve next --for verify` was run."
+        "drawn from, and is not in git. It can be made again only from the same labeler and pool.",
+        "Restore those, or copy it from where `labelcurve next --for verify` was run.",
     )

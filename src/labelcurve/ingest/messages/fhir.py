@@ -79,8 +79,8 @@ def _sort_resources(path: Path, reports: dict[str, Spool], linked: Spool, faults
     read = next((kind for kind in reports if counts[kind]), None)
     if read is None:
         raise UserError(
-            f"{path} holds no FHIR DiagnosticReport or DocumentReference. Export those resources "
-            "or, if it is a table of reports, pass --format table."
+            f"{path} holds no FHIR DiagnosticReport or DocumentReference.",
+            "Export those resources or, if it is a table of reports, pass --format table.",
         )
     del counts[read]
     if counts:

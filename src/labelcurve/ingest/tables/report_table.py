@@ -186,6 +186,6 @@ def _text_columns(table: Table) -> list[int]:
     if len(prose) == 1:
         return prose
     raise UserError(
-        f"{table.path}: it is not clear which column holds the reports. "
-        f"Name it with --text (`text` in params.yaml). {table.listing()}"
+        f"{table.path}: it is not clear which column holds the reports. {table.listing()}",
+        "Name it with --text (`text` in params.yaml).",
     )

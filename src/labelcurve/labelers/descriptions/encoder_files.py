@@ -26,10 +26,10 @@ def find_folder(name: str, root: Path, setting: str) -> Path:
         found = _downloaded(name) or found
     if found is None:
         raise UserError(
-            f"The encoder {name} is neither a folder nor in the Hugging Face cache. Download it "
-            f"with `hf download {name} --include '*.json' --include '*.txt' --include "
+            f"The encoder {name} is neither a folder nor in the Hugging Face cache.",
+            f"Download it with `hf download {name} --include '*.json' --include '*.txt' --include "
             f"'*.safetensors'`, or copy its folder to this machine and use `{setting} FOLDER`. "
-            f"To match by spelling alone, which finds no synonyms, use `{setting} {WORDS}`."
+            f"To match by spelling alone, which finds no synonyms, use `{setting} {WORDS}`.",
         )
     return found
 

@@ -55,8 +55,8 @@ class _Reports(NamedTuple):
 def check_patients(archive: Archive) -> None:
     if not archive.n_with_patient:
         raise UserError(
-            "The pool names no patients. Name their column as `patient` under `pool` in "
-            "params.yaml."
+            "The pool names no patients.",
+            "Name their column as `patient` under `pool` in params.yaml.",
         )
 
 

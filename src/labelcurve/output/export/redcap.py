@@ -80,7 +80,8 @@ def _records(table: Table) -> Iterator[Batch]:
     if repeated:
         raise UserError(
             f"REDCap needs one row for each id, and {counted(repeated, 'row')} would overwrite an "
-            "earlier one. Give each report in the pool its own id, or export --per patient."
+            "earlier one. Give each report in the pool its own id, or export by patient.",
+            "That is --per patient.",
         )
     if unnamed:
         logger.warning(

@@ -45,5 +45,7 @@ def _update(study: Study) -> None:
         update_model(study)
     except UserError as error:
         raise UserError(
-            f"The model in {study / layout.FINAL} is out of date, and could not be updated. {error}"
+            f"The model in {study / layout.FINAL} is out of date, and could not be updated. "
+            f"{error.plain}",
+            error.terminal,
         ) from error

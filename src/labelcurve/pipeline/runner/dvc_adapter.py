@@ -192,7 +192,7 @@ def _refuse_changed_inputs(stage: Any) -> None:
         # Some stages prune what they read in data/, and nothing else writes there during a run.
         expected = dep.def_path.startswith("data/") or dep.def_path in LABELLING
         if not expected and dep.workspace_status():
-            raise UserError(f"{dep} changed during the run. Run `labelcurve run` again.")
+            raise UserError(f"{dep} changed during the run.", "Run `labelcurve run` again.")
 
 
 @contextmanager

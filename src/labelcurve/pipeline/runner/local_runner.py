@@ -55,8 +55,8 @@ def failure(log: Path, status: int) -> UserError:
     if own:
         return UserError(own[1].strip())
     if status < 0 or status > 128:
-        return UserError("A stage was killed, perhaps for lack of memory. Try fewer --jobs.")
-    return UserError(f"A stage failed; see {log}.")
+        return UserError("A stage was killed, perhaps for lack of memory.", "Try fewer --jobs.")
+    return UserError("A stage failed.", f"See {log}.")
 
 
 def visible_gpus() -> list[str]:
