@@ -1,6 +1,7 @@
 """`labelcurve serve` on invented reports: latency with five readers, opening time, and kills.
 
-python benchmarks/serve.py [POOL_SIZE [KILLS [ANSWERED_REPORTS]]]
+python benchmarks/serve.py latency FOLDER     the study is made there, and kept for another run
+python benchmarks/serve.py kills [COUNT]
 """
 
 import csv
@@ -12,6 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 
 import httpx
 import numpy as np
@@ -30,6 +32,7 @@ from invent_reports import FINDINGS, invent
 from served import served
 
 NAMES = ("A", "B", "C", "D", "E")
+REPORTS, ANSWERED = 200_000, 5000
 READS, READING_SECONDS = 25, 3
 DESCRIPTIONS = (
     "stones in the gallbladder, but not a past cholecystectomy",
@@ -106,19 +109,31 @@ def timed_reads(reader):
     return seconds
 
 
+def watch(owner, done):
+    """The owner's page is open, and asks once a second."""
+    while not done.wait(1):
+        owner.call("overview")
+
+
 def latency(study):
-    started = time.perf_counter()
-    with served(study, NAMES) as (_, readers), ThreadPoolExecutor(len(NAMES)) as threads:
+    started, done = time.perf_counter(), Event()
+    with served(study, NAMES) as (_, readers), ThreadPoolExecutor(len(NAMES) + 1) as threads:
         readers[0].next()
         print(
             f"First report, with a model to train: {time.perf_counter() - started:.1f} s",
             flush=True,
         )
-        times = 1000 * np.concatenate(list(threads.map(timed_reads, readers)))
+        watching = threads.submit(watch, readers[0], done)
+        try:
+            times = 1000 * np.concatenate(list(threads.map(timed_reads, readers)))
+        finally:
+            done.set()
+        watching.result()
     print(
         f"Next report, {len(times)} reads, {len(Ledger(study).read()[0])} rounds: median "
         f"{np.median(times):.0f} ms, 95th percentile {np.percentile(times, 95):.0f} ms, longest "
-        f"{times.max():.0f} ms, {(times > 100).sum()} over 100 ms"
+        f"{times.max():.0f} ms, {(times > 100).sum()} over 100 ms",
+        flush=True,
     )
     started = time.perf_counter()
     with served(study, NAMES) as (_, readers):
@@ -149,14 +164,13 @@ def kills(study, count):
 
 
 if __name__ == "__main__":
-    given = [int(argument) for argument in sys.argv[1:]]
-    size, count, answered = given + [200_000, 100, 5000][len(given) :]
     random.seed(0)
-    if size:
+    if sys.argv[1] == "latency":
+        kept = Path(sys.argv[2]).resolve()
+        if not kept.exists():
+            kept.mkdir(parents=True)
+            answer_earlier(empty_study(kept, REPORTS), ANSWERED)
+        latency(kept / "study")
+    else:
         with tempfile.TemporaryDirectory() as folder:
-            study = empty_study(Path(folder), size)
-            answer_earlier(study, answered)
-            latency(study)
-    if count:
-        with tempfile.TemporaryDirectory() as folder:
-            kills(empty_study(Path(folder), 5000), count)
+            kills(empty_study(Path(folder), 5000), int(sys.argv[2]) if sys.argv[2:] else 100)

@@ -1,91 +1,134 @@
-"""In Chromium and by keyboard alone, take a study from no labels to a verified model.
+"""In Chromium, follow the owner's page from no labels to the finished table and next month's file.
 
 python benchmarks/serve_journey.py FOLDER     a new folder, for the study and the screenshots
+
+Unlike the tests, it trains with the real pipeline, and kills the server during the first training.
+Every screen is audited with axe-core. docs/serve.png is verified-laptop.png.
 """
 
+import csv
 import shutil
 import sys
+import time
 from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
-from serve import empty_study, served, truth
+from serve import answer, empty_study, invent, served
 
-READY = "#labelling[aria-busy=false]:not(:has(.too-soon))"
-SCREENS = {"laptop": {"width": 1280, "height": 640}, "tablet": {"width": 768, "height": 1024}}
+REPORTS = 1500
+SCREENS = {"tablet": {"width": 768, "height": 1024}, "laptop": {"width": 1280, "height": 900}}
 
 
-def look(page, name):
+def look(name):
     for screen, size in SCREENS.items():
         page.set_viewport_size(size)
         page.screenshot(path=folder / f"{name}-{screen}.png")
-        results = Axe().run(page)
-        assert not results.violations_count, results.generate_report()
+    results = Axe().run(page)
+    assert not results.violations_count, results.generate_report()
 
 
-def tab_to(page, selector):
-    expect(page.locator(selector)).to_be_visible()
-    while not page.locator(f"{selector}:focus").count():
-        page.keyboard.press("Tab")
+def press(name):
+    page.get_by_role("button", name=name, exact=True).first.click()
 
 
-def label(page, kind, count, wrong=False):
-    tab_to(page, f"[aria-label^='Label: {kind}']")
-    page.keyboard.press("Enter")
-    for number in range(count):
-        expect(page.locator(f"{READY} #report")).to_be_visible()
-        present = truth(page.inner_text("#report-id").split()[-1])
-        keys = [str(at + 1) for at, yes in enumerate(present) if yes != (wrong and at == 0)]
-        if kind == "Adjudication":
-            keys = ["y" if present[0] else "x"]
-        for key in keys:
-            page.keyboard.press(key)
-        if number == count - 1:
-            look(page, kind)
-        page.keyboard.press("Enter" if keys else "n")
-    expect(page.locator("#labelling")).to_have_attribute("aria-busy", "false")
-    page.keyboard.press("o")
-    print(f"Labelled {count}: {kind}", flush=True)
+def next_step():
+    expect(page.locator("#step-eyebrow")).to_contain_text("Next step")
+    title = page.inner_text("#step-title")
+    print(f"{time.monotonic() - started:4.0f} s  {title}", flush=True)
+    return title
 
 
-def start(page, kind, count):
-    tab_to(page, "#purpose")
-    page.keyboard.type(kind[:4])
-    tab_to(page, "#count")
-    with page.expect_response("**/api/start"):
-        page.keyboard.type(f"{count}\n")
-    expect(page.locator(f"#batches td:text('{kind}')")).to_be_visible()
-    expect(page.locator("#command")).to_contain_text("done")
+def read(count):
+    """As the owner, but without the page's half a second for each report."""
+    expect(page.locator("#report")).to_be_visible()
+    work = page.evaluate("sessionStorage.getItem('work')")
+    page.screenshot(path=folder / f"reading-{work[:9]}.png")
+    page.goto("about:blank")
+    for _ in range(count):
+        report = owner.next(work).get("report")
+        if report:
+            answer(owner, report)
+    owner.call("leave")
+    page.goto(f"{owner.origin}/overview.html")
+
+
+def follow_the_steps():
+    number = 0
+    while not (title := next_step()).startswith("Export"):
+        look(f"step-{(number := number + 1)}")
+        page.click("#step-0")
+        read(next(int(word) for word in title.split() if word.isdigit()))
+    look("verified")
+
+
+def download():
+    press("Download")
+    with page.expect_download() as saved:
+        page.click("#download")
+    print(f"Downloaded {saved.value.suggested_filename}", flush=True)
+    look("download")
+
+
+def browse():
+    press("Archive")
+    page.select_option("#filter-finding", "gallstones")
+    expect(page.locator("#listed mark").first).to_be_visible()
+    look("archive")
+    page.locator("#listed button").first.click()
+    look("report")
+    press("Cancel")
+
+
+def add_next_month():
+    with (folder / "next-month.csv").open("w", newline="", encoding="utf-8") as file:
+        rows = (row[:3] for row in invent(300, REPORTS))
+        csv.writer(file).writerows([("id", "patient", "text"), *rows])
+    press("New reports")
+    page.set_input_files("#file", folder / "next-month.csv")
+    press("Add to the archive")
+    expect(page.locator("#updates")).to_contain_text("300 new reports")
+    look("upload")
+
+
+def add_a_finding():
+    press("Findings")
+    look("findings")
+    press("Add a finding")
+    page.fill("#finding-name", "spleen size")
+    page.fill("#description", "the size of the spleen")
+    page.select_option("#kind", "number")
+    page.fill("#unit", "mm")
+    press("Preview")
+    expect(page.locator("#preview")).to_contain_text("It finds")
+    look("editor")
+    press("Save")
+    press("Readers")
+    look("readers")
+    press("Overview")
+    expect(page.locator("#step-eyebrow")).to_contain_text("Working")
+    next_step()
+    look("added")
 
 
 (folder := Path(sys.argv[1])).mkdir(parents=True)
 expect.set_options(timeout=120_000)
-with served(empty_study(folder, 1500)) as (_, readers), sync_playwright() as playwright:
+study, started = empty_study(folder, REPORTS), time.monotonic()
+with sync_playwright() as playwright:
     browser = playwright.chromium.launch(
         executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
     )
-    owner, second = browser.new_page(), browser.new_page()
-    owner.goto(readers[0].link)
-    label(owner, "Training", 40)
-    start(owner, "Test", 30)
-    label(owner, "Test", 30)
-    start(owner, "Second read", 3)
-    second.goto(readers[1].link)
-    label(second, "Second read", 3, wrong=True)
-    start(owner, "Adjudication", 3)
-    label(owner, "Adjudication", 3)
-    tab_to(owner, "#run")
-    owner.keyboard.press("Enter")
-    label(owner, "Training", 15)  # while `run` works
-    expect(owner.locator("#command")).not_to_contain_text("running")
-    print(owner.inner_text("#command"), owner.inner_text("#output"), sep="\n", flush=True)
-    start(owner, "Verification", 60)
-    label(owner, "Verification", 60)
-    expect(owner.locator("#verification")).to_contain_text("sensitivity", ignore_case=True)
-    print(owner.inner_text("#verification"))
-    look(owner, "Overview")
-    tab_to(owner, "#results")
-    with owner.context.expect_page() as results:
-        owner.keyboard.press("Enter")
-    expect(results.value.locator("h1")).to_be_visible()
-    results.value.screenshot(path=folder / "results.png")
+    page = browser.new_page()
+    page.on("pageerror", lambda fault: print(f"The page failed: {fault}", flush=True))
+    page.set_default_timeout(60_000)
+    with served(study) as (_, (owner, _)):
+        page.goto(owner.link)
+        expect(page.locator("#step-activity")).to_contain_text("Training the model")
+        look("first")
+    with served(study) as (_, (owner, _)):
+        page.goto(owner.link)
+        follow_the_steps()
+        download()
+        browse()
+        add_next_month()
+        add_a_finding()

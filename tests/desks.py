@@ -5,6 +5,7 @@ from concurrent.futures import Future
 
 from batches import LABELS, hand_out, read_ledger
 
+from labelcurve.core.errors import UserError
 from labelcurve.core.study import Study
 from labelcurve.server.actions import Actions
 from labelcurve.server.links import Link
@@ -33,7 +34,11 @@ class Api:
 
 def at_once(_, function, *arguments):
     """In place of `Worker.submit`."""
-    (future := Future()).set_result(function(*arguments))
+    future = Future()
+    try:
+        future.set_result(function(*arguments))
+    except UserError as error:
+        future.set_exception(error)
     return future
 
 

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from readers_page import ReadersPage, open_batch
 from served import MARKUP, served
 
+from labelcurve.server import job_work
 from labelcurve.server.worker import Worker
 
 FINDINGS = """\
@@ -28,6 +29,7 @@ findings:
 def api(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Worker, "submit", at_once)
+    monkeypatch.setitem(job_work.KINDS, "train", lambda study: {})
     make_study()
     return Api()
 

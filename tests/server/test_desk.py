@@ -39,7 +39,7 @@ from labelcurve.core.study import Study
 from labelcurve.server import assignments
 from labelcurve.server.desk import UNDECIDED
 from labelcurve.server.display import Mark, page_runs
-from labelcurve.server.page_text import for_page
+from labelcurve.server.page_text import ELSEWHERE, for_page
 from labelcurve.server.stability import is_settled, observe, scarce_findings
 from labelcurve.server.trainer import Trainer
 
@@ -117,7 +117,7 @@ def test_a_second_read_is_blind_and_an_adjudication_shows_the_dispute(api):
     api("CD", "answer", second["report"], answers=ALL | {"fracture": "no"})
     assert api("CD", "overview")["agreement"] is None  # it would tell CD what AB answered
     assert [row["open"] for row in api("AB", "overview")["agreement"]] == [0, 0, 1]
-    assert api("AB", "overview")["step"]["title"] == next_step(Study.open()).title
+    assert api("AB", "overview")["step"]["title"] == next_step(Study.open()).order
 
     work = new_batch("adjudication")
     assert api.next("AB", work)  # nobody else could
@@ -328,10 +328,10 @@ def test_skips_that_an_earlier_release_stored_still_count(api):
     assert Api()("AB", "earlier", work=work)["report"]["key"] == report["key"]
 
 
-@pytest.mark.parametrize(
-    "advice",
-    ["Run `labelcurve run` first.", "Give --pool FILE.", "Use `add`, or:\n  labelcurve next -n 5"],
-)
-def test_a_page_is_told_the_cause_but_no_command(advice):
-    assert for_page(f"It is lost. {advice}").startswith("It is lost. Whoever started the server")
-    assert for_page("A well-read report, 3 - 4 cm.") == "A well-read report, 3 - 4 cm."
+def test_a_page_is_told_the_cause_but_no_command_or_path():
+    error = UserError("It is lost.", "Run `labelcurve run`.")
+    assert (for_page(error), str(error)) == ("It is lost.", "It is lost. Run `labelcurve run`.")
+    assert for_page(UserError("A well-read 3/4 - 4 cm.")) == "A well-read 3/4 - 4 cm."
+    assert "srv" not in for_page(PermissionError(13, "Permission denied", "/srv/study/ledger"))
+    for mixed in ("Run `labelcurve run` first.", "Give --pool FILE.", "/srv/study/x is lost."):
+        assert for_page(UserError(mixed)).endswith(ELSEWHERE)

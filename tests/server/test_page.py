@@ -1,7 +1,7 @@
 """The real server, over HTTP and in Chromium by keyboard alone."""
 
-import re
 import subprocess
+from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
@@ -12,7 +12,9 @@ from served import MARKUP, Reader
 
 from labelcurve.core.errors import UserError
 from labelcurve.server.address import Address
+from labelcurve.server.files import LARGEST_UPLOAD
 from labelcurve.server.links import Links
+from labelcurve.server.owner_actions import OwnerActions
 
 
 def test_no_text_without_a_valid_secret(readers, study):
@@ -22,9 +24,9 @@ def test_no_text_without_a_valid_secret(readers, study):
         for action in ("next", "home", "overview", "open", "mine", "found"):
             response = httpx.post(f"{owner.origin}/api/{action}", json={}, headers=secret)
             assert response.status_code == 401
-    for action in ("overview", "start", "run"):
-        assert reader.http.post(f"/api/{action}", json={}).status_code == 403
-    assert owner.http.get("/results/wrong").status_code == 404
+    for route in ("/upload", *(f"/api/{action}" for action in OwnerActions.NAMES)):
+        assert reader.http.post(route, json={}).status_code == 403
+    assert owner.http.get("/files/wrong/results").status_code == 404
     links = Links(study)
     links.grant("EF")
     third = Reader(f"{owner.origin}/#{links.all()[-1].secret}")
@@ -48,6 +50,16 @@ def test_host_origin_and_bodies_are_checked_and_nothing_is_cached(readers):
         assert response.headers["content-security-policy"].startswith("default-src 'none'")
 
 
+def test_an_upload_past_the_limit_is_refused_before_it_is_sent(readers, study):
+    owner = readers[0]
+    connection = HTTPConnection(owner.origin.removeprefix("http://"), timeout=20)
+    headers = {"Authorization": owner.http.headers["authorization"]}
+    connection.request("POST", "/upload", headers=headers | {"Content-Length": LARGEST_UPLOAD + 1})
+    assert connection.getresponse().status == 413
+    connection.close()
+    assert not list(study.glob(".labelcurve/serve/uploads/*"))
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -69,7 +81,7 @@ def test_a_proxy_is_the_only_origin():
 
 def tab_to(page, selector):
     expect(page.locator(selector)).to_be_visible()
-    for _ in range(40):
+    for _ in range(80):
         if page.locator(f"{selector}:focus").count():
             return
         page.keyboard.press("Tab")
@@ -78,7 +90,7 @@ def tab_to(page, selector):
 
 def test_the_owner_trains_and_starts_a_batch_by_keyboard(readers, study, page):
     screen = ReadersPage(page, study, "training")
-    readers[0].next()  # the first model takes a while
+    readers[1].next()  # the study is not trained and scored while a reader has a report
     page.goto(readers[0].link)
     tab_to(page, "#label-training")
     assert "#" not in page.url
@@ -100,15 +112,13 @@ def test_the_owner_trains_and_starts_a_batch_by_keyboard(readers, study, page):
 
     screen.press("o")
     expect(page.locator("#flags")).to_contain_text("Ask about Zebediah")
+    tab_to(page, "#other-batch summary")
+    page.keyboard.press("Enter")
+    tab_to(page, "#purpose")
+    page.keyboard.type("Test")
     tab_to(page, "#count")
     page.keyboard.type("2\n")
-    expect(page.locator("#run")).to_be_disabled()
-    expect(page.locator("#command")).to_contain_text("done", timeout=120_000)
-    expect(page.locator("#run")).to_be_enabled()
-    expect(page.locator("main")).not_to_contain_text(re.compile("labelcurve |--|in progress"))
-    tab_to(page, "[aria-label^='Label: Test']")
-    page.keyboard.press("Enter")
-    expect(page.locator("#legend")).to_contain_text("blind")
+    expect(page.locator("#legend")).to_contain_text("blind", timeout=120_000)
     expect(page.locator("mark, #jump:visible")).to_have_count(0)
     status = ["git", "status", "--porcelain", "--untracked-files=all"]
     for line in subprocess.check_output(status, cwd=study, text=True).splitlines():

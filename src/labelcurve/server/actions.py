@@ -1,5 +1,6 @@
 """Who may ask for which action. One request at a time sees the study as it is then."""
 
+from pathlib import Path
 from threading import Lock
 
 from labelcurve.core.study import Study
@@ -14,17 +15,16 @@ class Actions:
     def __init__(self, study: Study) -> None:
         self.desk = Desk(study)
         self.links = self.desk.links
-        self.reading, self.owning = ReaderActions(self.desk), OwnerActions(self.desk, self.links)
+        self.reading, self.owning = ReaderActions(self.desk), OwnerActions(self.desk)
         self._lock = Lock()
 
     def allows(self, link: Link, name: str) -> bool:
         return name in self.reading.NAMES or (link.owner and name in self.owning.NAMES)
 
-    def may_see_results(self, secret: str) -> bool:
+    def file(self, secret: str, name: str) -> Path | None:
         with self._lock:
             self.desk.refresh()
-            link = self.owning.results_reader(secret)
-            return link is not None and not self.owning.is_reading_blind(link)
+            return self.owning.files.find(secret, name)
 
     def perform(self, name: str, link: Link, body: bytes | str) -> Reply:
         """`body` is JSON, and `name` an action that the link allows."""

@@ -35,6 +35,10 @@ class Assignments:
         reader, since = self._held.get(item, (None, 0))
         return reader if time.time() - since < HOLD_SECONDS else None
 
+    def holds(self) -> dict[Item, str]:
+        """The reader of each report that is reserved."""
+        return {item: reader for item in self._held if (reader := self.holder(item))}
+
     def is_free_for(self, reader: str, item: Item) -> bool:
         return self.holder(item) in (None, reader) and not self.has_skipped(reader, item)
 
@@ -52,6 +56,14 @@ class Assignments:
     def release_all(self, reader: str) -> None:
         self._held = {item: hold for item, hold in self._held.items() if hold[0] != reader}
         self._save()
+
+    def release_batch(self, batch: str) -> None:
+        self._held = {item: hold for item, hold in self._held.items() if item[0] != batch}
+        self._save()
+
+    def skipped(self) -> set[Item]:
+        """By anyone."""
+        return {item for _, item in self._skipped}
 
     def has_skipped(self, reader: str, item: Item) -> bool:
         return (reader, item) in self._skipped

@@ -16,6 +16,7 @@ from labelcurve.core.study import Study
 from labelcurve.server.assignments import Assignments
 from labelcurve.server.background import Summaries, Training
 from labelcurve.server.folder import marks_path
+from labelcurve.server.jobs import Jobs
 from labelcurve.server.links import Links
 from labelcurve.server.tally import Item, Tally
 
@@ -37,11 +38,13 @@ class Desk:
         self.contents, self.tally = self.ledger.stored(), Tally()
         self.assignments, self.links = Assignments(study.root), Links(study.root)
         self.training, self.summaries = Training(study.root), Summaries(study.root)
+        self.lookups = Jobs(study.root, "lookups")
         self.sections = study.settings("sections", SectionSettings)
         self.declared, self.is_decided = Findings(), True
         self._last_seen: dict[str, float] = {}
         self._reports: dict[str, dict[str, Report]] = {}
         self._queued: set[str] = set()
+        self._marked: set[str] = set()  # the reviews whose highlights were asked for
         self._used: list[Answer] = []  # the answers to the findings as they are declared
         self._count(self.contents)
 
@@ -66,6 +69,14 @@ class Desk:
         batches = [each for each in contents.batches_for(self.declared) if each.findings]
         self.tally.update(batches, self._used, self.declared)
 
+    @property
+    def findings(self) -> Findings:
+        """With the labels that only the study's sources name."""
+        names = self.summaries.latest.undeclared if self.summaries.latest else ()
+        return Findings(
+            {**self.declared, **{n: Finding() for n in names if n not in self.declared}}
+        )
+
     def report(self, item: Item) -> Report:
         name, key = item
         if name not in self._reports:
@@ -83,23 +94,26 @@ class Desk:
             return list(filter(self.is_queued, self.tally.batches.values()))
         return [self._batch(work)]
 
-    def unanswered(self, reader: str, work: str) -> list[Item]:
+    def unanswered(self, reader: str, work: str, closed_too: bool = False) -> list[Item]:
         """In the batch's order, since only a top part of a verification sample is valid."""
         # A report that a verification drew must stay unseen with highlights.
-        samples = (b for b in self.tally.batches.values() if b.sample and work == QUEUE)
-        blind = {key for batch in samples for key in batch.reports}
+        blind = self.sampled() if work == QUEUE else set()
         disputes = self.summaries.latest.disputes if self.summaries.latest else {}
         return [
             (batch.name, key)
             for batch in self.batches_of(work)
             if len(self.tally.done[batch.name]) < len(batch.reports)
+            and (closed_too or batch.name not in self.contents.closed)
             for key in batch.reports
             if key not in self.tally.done[batch.name]
             and key not in blind
             and disputes.get((batch.name, key)) != {}  # a reader's correction settled it
             and not (batch.purpose == "second-read" and self._has_read(reader, (batch.name, key)))
-            and not (batch.purpose == "adjudication" and self._is_party(reader, (batch.name, key)))
+            and not (batch.purpose == "adjudication" and self.is_party(reader, (batch.name, key)))
         ]
+
+    def sampled(self) -> set[str]:
+        return {key for each in self.tally.batches.values() if each.sample for key in each.reports}
 
     def take_next(self, reader: str, work: str) -> Item | None:
         """It is held for that reader. One that they hold already comes first."""
@@ -108,6 +122,8 @@ class Desk:
         free = [i for i in self.unanswered(reader, work) if self.assignments.is_free_for(reader, i)]
         if work == QUEUE:
             self._keep_filled(reader, len(free))
+        else:
+            self._mark_review(self._batch(work))
         if not free:
             return None
         item = next((each for each in free if self.assignments.holder(each)), free[0])
@@ -168,7 +184,7 @@ class Desk:
         elsewhere = name in self.tally.readers[item[1]] and not self.tally.own(item, reader)
         return in_source or elsewhere
 
-    def _is_party(self, reader: str, item: Item) -> bool:
+    def is_party(self, reader: str, item: Item) -> bool:
         """Whether they would adjudicate their own answer, though someone else with a link could."""
         if not self._has_read(reader, item):
             return False
@@ -187,6 +203,18 @@ class Desk:
         readers = sum(now - seen < AT_WORK_SECONDS for seen in self._last_seen.values())
         if free <= RESERVE * readers:
             self.training.ask_for(ROUND if readers == 1 else LARGEST_ROUND)
+
+    def _mark_review(self, batch: Batch) -> None:
+        """One that a command opened has no highlights yet. Its reader does not wait for them."""
+        if batch.purpose == "review" and batch.name not in self._marked:
+            self._marked.add(batch.name)
+            if not marks_path(self.study.root, batch.name).exists():
+                self.lookups.start("mark_review", batch)
+
+    def read_since(self, n_answers: int) -> int:
+        """The reports that were answered after the ledger had that many answers."""
+        added = {answer.key: answer.batch for answer in self._used[n_answers:]}
+        return sum(key in self.tally.done[batch] for key, batch in added.items())
 
     def disputes(self, item: Item) -> dict[str, list[str]]:
         if self.tally.batches[item[0]].purpose != "adjudication":

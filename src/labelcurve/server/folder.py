@@ -14,6 +14,10 @@ def private_folder(root: Path) -> Path:
     return folder
 
 
+def downloads_folder(root: Path) -> Path:
+    return private_folder(root) / "downloads"
+
+
 def marks_path(root: Path, batch: str) -> Path:
-    """The sentences to mark in a batch. Only a batch of the training queue has this file."""
+    """The passages to highlight. Only a review or a batch of the training queue has this file."""
     return root / layout.LOCAL / "serve" / "marks" / f"{batch}.json"

@@ -40,7 +40,7 @@ class Links:
             (k for k in self.all() if secrets.compare_digest(k.secret.encode(), given)), None
         )
 
-    def grant(self, name: str, owner: bool = False) -> None:
+    def grant(self, name: str, owner: bool = False) -> Link:
         """A reader keeps an existing link, and the spelling that the ledger has for the name."""
         name = " ".join(name.split())
         if not 0 < len(name) <= MAX_NAME:
@@ -55,6 +55,7 @@ class Links:
                 link = Link(spelling.get(folded, name), secrets.token_urlsafe(24))
             links[folded] = replace(link, owner=owner or link.owner)
             self._save(list(links.values()))
+        return links[folded]
 
     def revoke(self, name: str) -> None:
         with self._lock:

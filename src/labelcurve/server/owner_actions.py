@@ -1,91 +1,200 @@
-"""What the owner's overview can ask for."""
+"""What the owner's page can ask for."""
 
-import hmac
-import secrets
+from typing import Any, Literal
 
 from pydantic import Field
 
-from labelcurve.advice.step import NextStep
 from labelcurve.annotation.records import Purpose
-from labelcurve.server.background import Commands
+from labelcurve.annotation.redefining import redefine
+from labelcurve.core.answers import is_disputed
+from labelcurve.core.errors import UserError
+from labelcurve.core.findings import Findings
+from labelcurve.core.names import label_name
+from labelcurve.ingest.source_settings import ReportFile
+from labelcurve.pipeline import editing_findings
+from labelcurve.server import blindness
 from labelcurve.server.desk import Desk
-from labelcurve.server.flags import read_flags
-from labelcurve.server.links import Link, Links
-from labelcurve.server.page_text import without_commands
-from labelcurve.server.progress import reader_rows, work_list
+from labelcurve.server.files import LARGEST_UPLOAD, Files
+from labelcurve.server.flagged import flagged_report, settle_unread
+from labelcurve.server.flags import close_flags
+from labelcurve.server.jobs import Jobs
+from labelcurve.server.links import Link
+from labelcurve.server.overview import EDITED, overview
 from labelcurve.server.request import Reply, Request
-from labelcurve.server.screen import BLIND
+from labelcurve.server.retraining import Retraining
 
-RESULTS = "report/index.html"
+Column = Literal["text", "id", "patient", "date"]
 
 
 class OwnerRequest(Request):
+    name: str = Field("", max_length=200)  # of a finding, a reader, a job or an upload
     purpose: Purpose = "train"
     count: int = Field(100, ge=1, le=5000)
+    settings: dict[str, Any] = Field(default_factory=dict)  # of a finding
+    before: dict[str, Any] | None = None  # as the page was given them; None for a new finding
+    keep_answers: bool | None = None
+    answers: dict[str, str] = Field(default_factory=dict)
+    answer: str = ""
+    phrase: str = Field("", max_length=200)
+    start: int = Field(0, ge=0)
+    form: Literal["table", "omop", "redcap", "statement"] = "table"
+    ending: Literal["xlsx", "csv", "parquet", "html", "md"] = "xlsx"
+    per: Literal["report", "patient"] = "report"
+    evidence: bool = False
+    columns: dict[Column, str] = Field(default_factory=dict)
 
-
-def _is_open(row: Reply) -> bool:
-    """A skipped report does not keep a reader's batch open."""
-    return row["left"] > row["skipped"]
-
-
-def _shown_step(step: NextStep, verifying: bool) -> Reply:
-    """The explanation may count the model's mistakes, which a blind reader must not see."""
-    explanation = without_commands(step.explanation)
-    return {"title": step.title, "explanation": "" if verifying else explanation}
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if key in EDITED}
 
 
 class OwnerActions:
-    NAMES = ("overview", "start", "run")
+    NAMES = (
+        *("overview", "job", "run", "start", "close", "export", "update"),
+        *("preview", "save_finding", "remove_finding", "redefine"),
+        *("browse", "correct", "flagged", "close_flag", "invite", "revoke", "release"),
+    )
 
-    def __init__(self, desk: Desk, links: Links) -> None:
-        self.desk, self.links, self._root = desk, links, desk.study.root
-        self.commands = Commands(self._root)
-        self._key = secrets.token_bytes(24)
-
-    def results_reader(self, given: str) -> Link | None:
-        """The owner whose address of the results that is. It ends with their link."""
-        for link in self.links.all():
-            if link.owner and secrets.compare_digest(given.encode(), self._secret(link).encode()):
-                return link
-        return None
-
-    def _secret(self, link: Link) -> str:
-        return hmac.new(self._key, link.secret.encode(), "sha256").hexdigest()
-
-    def is_reading_blind(self, link: Link) -> bool:
-        """Figures that move with each answer would tell what the model or another reader said."""
-        work = work_list(self.desk, link.name)
-        return any(row["own"] and _is_open(row) for row in work if row["purpose"] in BLIND)
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self.files = desk, Files(desk)
+        # Lookups have a process of their own, so that they do not wait for a training.
+        self.jobs, self.lookups = Jobs(desk.study.root, "jobs"), desk.lookups
+        self.retraining = Retraining(desk, self.jobs)
 
     def overview(self, link: Link, asked: OwnerRequest) -> Reply:
-        command = self.commands.status()  # first, so that a finished one's batch is listed
-        self.desk.refresh()
-        self.desk.summaries.update(self.desk.contents)
-        summary = self.desk.summaries.latest
-        work = work_list(self.desk, link.name)
-        # The owner may be its reader, and estimates that move would give the model's answers away.
-        verifying = any(_is_open(row) for row in work if row["purpose"] == "verify")
-        blind = self.is_reading_blind(link)
-        has_results = (self._root / RESULTS).exists() and not blind
-        return {
-            "blind": blind,
-            "reader": link.name,
-            "work": work,
-            "step": _shown_step(summary.step, verifying) if summary and not blind else None,
-            "readers": reader_rows(self.desk, [each.name for each in self.links.all()]),
-            "agreement": summary.agreement if summary and not blind else None,
-            "verification": summary.verification if summary and not (verifying or blind) else "",
-            "problem": self.desk.summaries.problem,
-            "flags": read_flags(self._root),
-            "command": command,
-            "results": has_results and f"/results/{self._secret(link)}",
+        training = self.retraining.keep_up()
+        running = [self.jobs.status(job) for job in self.jobs.running()]
+        self.desk.refresh()  # after those, so that a finished job's batch is listed
+        return overview(self.desk, link) | {
+            "training": training,
+            "running": running,
+            "files": self.files.address(link),
+            "results": self.files.has_results(link),
+            "no_download": self.files.why_no_download(link),
+            "largest_upload": LARGEST_UPLOAD,
         }
 
-    def start(self, link: Link, asked: OwnerRequest) -> Reply:
-        self.commands.start_batch(asked.purpose, asked.count)
-        return {}
+    def job(self, link: Link, asked: OwnerRequest) -> Reply:
+        for jobs in (self.jobs, self.lookups):
+            job = jobs.find(asked.name)
+            if job:
+                if job.kind in ("browse", "preview"):
+                    blindness.refuse_while_reading(self.desk, link.name)
+                return jobs.status(job)
+        raise UserError("The server was restarted before that was done. Try it again.")
 
     def run(self, link: Link, asked: OwnerRequest) -> Reply:
-        self.commands.run_study()
+        blindness.refuse_retraining(self.desk)
+        return {"job": self.retraining.start().id}
+
+    def start(self, link: Link, asked: OwnerRequest) -> Reply:
+        if asked.purpose in ("review", "verify"):  # each brings the model up to date first
+            blindness.refuse_retraining(self.desk)
+        return self._once("open_batch", asked.purpose, asked.count)
+
+    def close(self, link: Link, asked: OwnerRequest) -> Reply:
+        for batch in self.desk.batches_of(asked.batch):
+            if self.desk.unanswered("", batch.name):
+                self.desk.ledger.close_batch(batch)
+            self.desk.assignments.release_batch(batch.name)
+        return {}
+
+    def export(self, link: Link, asked: OwnerRequest) -> Reply:
+        blindness.refuse_download(self.desk, link.name)
+        blindness.refuse_retraining(self.desk)
+        stem = {"table": "answers", "statement": "accuracy"}.get(asked.form, asked.form)
+        if asked.per == "patient":
+            stem += "-by-patient"
+        return self._once("export", f"{stem}.{asked.ending}", asked.per, asked.evidence, asked.form)
+
+    def update(self, link: Link, asked: OwnerRequest) -> Reply:
+        columns: dict[str, Any] = {role: name for role, name in asked.columns.items() if name}
+        return self._once("update", ReportFile(path=self.files.uploaded(asked.name), **columns))
+
+    def _once(self, kind: str, *arguments: Any) -> Reply:
+        """A request that is sent twice, by a second click or a retry, starts one job."""
+        same = self.jobs.latest(kind)
+        if same and same.state == "running":
+            if same.arguments != arguments:
+                raise UserError("The last such request is still in progress. Wait for it to end.")
+            return {"job": same.id}
+        return {"job": self.jobs.start(kind, *arguments).id}
+
+    def preview(self, link: Link, asked: OwnerRequest) -> Reply:
+        blindness.refuse_while_reading(self.desk, link.name)
+        return {
+            "job": self.lookups.start("preview", self._edited(asked), label_name(asked.name)).id
+        }
+
+    def save_finding(self, link: Link, asked: OwnerRequest) -> Reply:
+        """Nothing is saved until the owner has said whether any earlier answers still hold."""
+        name, study, edited = label_name(asked.name), self.desk.study, self._edited(asked)
+        today = self.desk.findings.get(name)
+        if today == edited[name]:
+            return {"saved": True}
+        if (today and today.model_dump(mode="json", include=set(EDITED))) != asked.before:
+            if asked.before is None:
+                raise UserError("The study has a finding of that name already.")
+            raise UserError("Someone has changed this finding meanwhile. Open it again.")
+        in_question = editing_findings.answers_in_question(study, name, edited)
+        if in_question is not None and asked.keep_answers is None:
+            return {"saved": False, "answered": in_question}
+        editing_findings.save_finding(study, name, asked.changes, asked.keep_answers)
+        return {"saved": True}
+
+    def _edited(self, asked: OwnerRequest) -> Findings:
+        return editing_findings.with_finding(self.desk.ledger.declared(), asked.name, asked.changes)
+
+    def remove_finding(self, link: Link, asked: OwnerRequest) -> Reply:
+        editing_findings.remove_finding(self.desk.study, asked.name)
+        return {}
+
+    def redefine(self, link: Link, asked: OwnerRequest) -> Reply:
+        if asked.keep_answers is None:
+            raise UserError("Say whether the earlier answers still hold.")
+        redefine(self.desk.study, asked.name, asked.keep_answers)
+        return {}
+
+    def browse(self, link: Link, asked: OwnerRequest) -> Reply:
+        blindness.refuse_while_reading(self.desk, link.name)
+        query = (asked.name, asked.answer, asked.phrase, asked.start)
+        return {"job": self.lookups.start("browse", *query).id}
+
+    def correct(self, link: Link, asked: OwnerRequest) -> Reply:
+        """`batch` is given for a flagged report, which may still wait for its answer there."""
+        blindness.refuse_while_reading(self.desk, link.name)
+        if asked.batch and settle_unread(self.desk, link.name, asked.item, asked.answers):
+            return {}
+        given = self.desk.tally.on_report(asked.key)
+        disputed = any(is_disputed([a for a in given if a.finding == n]) for n in asked.answers)
+        if disputed and self.desk.is_party(link.name, asked.item):
+            raise UserError(
+                "You are one of the readers who disagree here. Start an adjudication, which goes "
+                "to another reader."
+            )
+        return {"job": self.lookups.start("correct", asked.key, asked.answers, link.name).id}
+
+    def flagged(self, link: Link, asked: OwnerRequest) -> Reply:
+        blindness.refuse_while_reading(self.desk, link.name)
+        return flagged_report(self.desk, asked.item)
+
+    def close_flag(self, link: Link, asked: OwnerRequest) -> Reply:
+        close_flags(self.desk.study.root, *asked.item)
+        return {}
+
+    def invite(self, link: Link, asked: OwnerRequest) -> Reply:
+        """A reader who has a link keeps it."""
+        granted = self.desk.links.grant(asked.name)
+        if granted.owner and granted != link:
+            raise UserError(f"{granted.name} is an owner, and has a link already.")
+        return {"name": granted.name, "secret": granted.secret}
+
+    def revoke(self, link: Link, asked: OwnerRequest) -> Reply:
+        if " ".join(asked.name.split()).casefold() == link.name.casefold():
+            raise UserError("You cannot revoke your own link.")
+        self.desk.links.revoke(asked.name)
+        return self.release(link, asked)
+
+    def release(self, link: Link, asked: OwnerRequest) -> Reply:
+        self.desk.assignments.release_all(asked.name)
         return {}

@@ -1,33 +1,35 @@
-"""Messages as the pages show them. Their readers have no terminal."""
+"""Errors as the pages show them. Their readers have no terminal, and no view of its disk."""
 
 import logging
 import re
 from functools import cache
 
+from labelcurve.core.errors import UserError
+
 logger = logging.getLogger(__name__)
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z`-])|\n+")
-_COMMAND = re.compile(
-    r"(?:`|^\s*)(?:labelcurve|dvc|git|pip) |`(?:init|next|add|run|redefine|verify|label|export"
-    r"|update|serve|check)\b|(?<![\w-])--[a-z]|(?<!\S)-[no] "
+ELSEWHERE = "Whoever started the server can see the details there."
+_FOR_A_TERMINAL = re.compile(
+    r"(?m)(?:`|^\s*)(?:labelcurve|dvc|git|pip|hf) |`(?:init|next|add|run|verify|label)\b"
+    r"|(?<![\w-])--[a-z]|(?<![\w.])[/~]\w+/|\b[A-Z]:\\"
 )
-ELSEWHERE = "Whoever started the server can see there what to do."
 
 
-def without_commands(message: str) -> str:
-    """Without the sentences that name a command or a flag."""
-    if not _COMMAND.search(message):
-        return message
-    return " ".join(each for each in _SENTENCE_END.split(message) if not _COMMAND.search(each))
-
-
-def for_page(error: str) -> str:
-    """What an error leaves out goes to the server's terminal."""
-    shown = without_commands(error)
-    if shown == error:
-        return error
-    _log_once(error)
-    return f"{shown or 'That did not work.'} {ELSEWHERE}"
+def for_page(error: BaseException) -> str:
+    """An error's plain words. What is left out goes to the server's terminal."""
+    if isinstance(error, OSError):
+        cause = error.__cause__ if isinstance(error.__cause__, OSError) else error
+        plain = f"A file could not be used: {cause.strerror}." if cause.strerror else str(error)
+    elif isinstance(error, UserError):
+        plain = error.plain
+    else:  # its message might quote a report
+        return f"An internal error occurred ({type(error).__name__})."
+    if plain != str(error):
+        _log_once(str(error))
+    if _FOR_A_TERMINAL.search(plain):  # as a stage's error may be, which arrives as one text
+        _log_once(str(error))
+        return f"That did not work. {ELSEWHERE}"
+    return plain.replace("`", "")
 
 
 @cache

@@ -12,13 +12,13 @@ from labelcurve.server.display import Mark, page_runs
 from labelcurve.server.folder import marks_path
 from labelcurve.server.tally import Item
 
-BLIND = ("test", "verify", "second-read")
-
 
 def screen(desk: Desk, reader: str, item: Item) -> dict[str, Any]:
-    """Only the training queue has highlights, and only an adjudication others' answers."""
+    """A blind batch has no highlights, and only an adjudication has others' answers."""
     batch, report, asked = desk.check_exists(item), desk.report(item), desk.asked(item)
-    stored = read_json(marks_path(desk.study.root, batch.name)) if desk.is_queued(batch) else {}
+    path = marks_path(desk.study.root, batch.name)
+    is_marked = batch.trains and path.exists() and item[1] not in desk.sampled()
+    stored = read_json(path) if is_marked else {}
     marks = [Mark(start, end, tuple(names)) for start, end, *names in stored.get(item[1], [])]
     wording, disputes = wording_of(asked), desk.disputes(item)
     desk.assignments.remember(wording, asked)
@@ -29,7 +29,7 @@ def screen(desk: Desk, reader: str, item: Item) -> dict[str, Any]:
         "batch": batch.name,
         "key": item[1],
         "id": report.id,
-        "blind": batch.purpose in BLIND,
+        "blind": batch.blind,
         "runs": page_runs(report.raw, desk.sections, marks, asked),
         "findings": findings,
         # Keys go by all the findings, so that they stay put where reports are asked only some.

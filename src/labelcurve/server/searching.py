@@ -9,6 +9,7 @@ from labelcurve.core.storage import read_json, write_json
 from labelcurve.server.desk import QUEUE, Desk
 from labelcurve.server.display import folded, phrase_marks
 from labelcurve.server.folder import marks_path
+from labelcurve.server.page_text import for_page
 from labelcurve.server.tally import Item
 
 
@@ -32,7 +33,7 @@ class Searches:
             return {"waiting": True}
         error = search.exception()
         if isinstance(error, OSError):
-            raise UserError(str(error))  # or the page would keep asking
+            raise UserError(for_page(error))  # or the page would keep asking
         in_archive, added = search.result()
         desk.refresh()
         counts = Counter(more=in_archive)

@@ -31,7 +31,7 @@ def serve_study(
     open_browser: bool = False,
 ) -> None:
     """If the study is already being served, only add the links and print them."""
-    Ledger(study.root).read()  # it stops here if a finding was edited
+    Ledger(study.root).declared()  # it stops here if the findings cannot be read
     folder, links = private_folder(study.root), Links(study.root)
     refresh_gitignore(study)
     restore_batches(study)
@@ -73,7 +73,6 @@ def serve_study(
         try:
             uvicorn.Server(config).run([listener])
         finally:
-            actions.owning.commands.stop()
             for worker in multiprocessing.active_children():
                 worker.kill()
 

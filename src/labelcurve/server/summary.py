@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,16 @@ from typing import Any
 from labelcurve.advice.next_step import next_step
 from labelcurve.advice.step import NextStep
 from labelcurve.annotation.ledger import Ledger, answers_for
-from labelcurve.annotation.preparation import read_study
+from labelcurve.annotation.preparation import findings_of, read_study
 from labelcurve.core.answers import is_disputed, standing, votes
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import UNSURE
 from labelcurve.core.study import Study
 from labelcurve.evaluation.study_agreement import readers_agreement
-from labelcurve.output.verifying import estimates_output
+from labelcurve.ingest.study_archive import archive_of
 from labelcurve.pipeline.batches import fetch_example
+from labelcurve.server.accuracy import verified_samples
+from labelcurve.server.folder import marks_path
 from labelcurve.server.tally import Item
 
 
@@ -26,7 +29,9 @@ class Summary:
     source_readers: set[tuple[str, str]]  # a key, and a reader in lower case
     disputes: dict[Item, dict[str, list[str]]]  # of adjudications: by finding, who said what
     agreement: list[dict[str, Any]]
-    verification: str
+    verified: list[dict[str, Any]]
+    undeclared: list[str]  # the findings that findings.yaml does not list
+    n_reports: int  # in the archive
     step: NextStep
 
 
@@ -62,12 +67,23 @@ def summarise(root: Path) -> Summary:
         for row in readers_agreement(labels)
     ]
     in_sources = (a for given in labels.answers.values() for a in given if not a.batch)
-    try:
-        verification = (
-            estimates_output(study, None, as_json=False, with_step=False) if samples else ""
-        )
-    except UserError as error:
-        verification = str(error)
     readers = {(answer.key, answer.reader.casefold()) for answer in in_sources}
     batches = {batch.name for batch in labels.batches}
-    return Summary(batches, readers, disputes, agreement, verification, next_step(study))
+    queue = {
+        b.name for b in labels.batches if b.purpose == "train" and marks_path(root, b.name).exists()
+    }
+    verified, step = verified_samples(root, labels.findings), next_step(study, queued=queue)
+    undeclared = [name for name in labels.findings if name not in findings_of(study)]
+    size = _archive_size(study)
+    return Summary(batches, readers, disputes, agreement, verified, undeclared, size, step)
+
+
+def _archive_size(study: Study) -> int:
+    try:
+        archive = archive_of(study)
+    except UserError:  # a clone without the pool can still be read a second time
+        return 0
+    if archive is None:
+        return 0
+    with closing(archive):
+        return len(archive)

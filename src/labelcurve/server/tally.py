@@ -29,6 +29,7 @@ class Tally:
         self.answers: dict[Item, list[Answer]] = {}  # standing ones, from the earliest
         self.done: dict[str, set[str]] = defaultdict(set)  # keys, by batch
         self.readers: dict[str, set[str]] = defaultdict(set)  # in lower case, by key
+        self.names: dict[str, None] = {}  # of all who have answered, from the first
         self._findings = findings
         self._counts: dict[str, dict[str, Counts]] = {}  # by batch and reader
         self._counted: Sequence[Answer] = []
@@ -58,6 +59,7 @@ class Tally:
             given = standing([*self.answers.get(item, ()), *added]).values()
             self.answers[item] = [answer for each in given for answer in each]
             self.readers[item[1]].update(answer.reader.casefold() for answer in added)
+            self.names.update(dict.fromkeys(answer.reader for answer in added))
             changed.add(item[1])
             self._counts.pop(item[0], None)
         for key in changed:
@@ -94,6 +96,12 @@ class Tally:
                 counts.own_positives.update({a.finding for a in own if a.value == YES})
                 counts.positives.update({a.finding for a in given if a.value == YES})
         return known[reader]
+
+    def on_report(self, key: str) -> list[Answer]:
+        """In all of its batches, from the earliest."""
+        batches = self._holding.get(key, ())
+        given = (a for batch in batches for a in self.answers.get((batch.name, key), ()))
+        return sorted((a for a in given if not is_undone(a)), key=lambda answer: answer.time)
 
     def own(self, item: Item, reader: str) -> list[Answer]:
         return [answer for answer in self.answers.get(item, ()) if answer.reader == reader]

@@ -10,18 +10,9 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from labelcurve.core.errors import UserError
 from labelcurve.core.parent import end_with
-from labelcurve.server.page_text import for_page
 
 T = TypeVar("T")
-
-
-def described(error: BaseException) -> str:
-    """Any other error's message might quote a report."""
-    if isinstance(error, UserError | OSError):
-        return for_page(str(error))
-    return f"An internal error occurred ({type(error).__name__})."
 
 
 class Worker:

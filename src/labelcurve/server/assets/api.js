@@ -57,6 +57,16 @@ export async function call(action, body = {}, failure = "Not connected.") {
   }
 }
 
+// Resolves to the server's name for the file. It is not tried again, since a file can be large.
+export async function upload(file) {
+  const headers = { Authorization: `Bearer ${secret()}`, "File-Name": encodeURIComponent(file.name) };
+  const response = await fetch("/upload", { method: "POST", headers, body: file }).catch(() => null);
+  if (response?.status === 413) throw new Refusal("The server, or its proxy, takes no file this large. Add it in parts.");
+  const reply = await response?.json().catch(() => null);
+  if (!reply?.upload) throw new Refusal(reply?.error ?? "The file did not reach the server. Try again.");
+  return reply.upload;
+}
+
 // For a page that is closing. Nothing waits for the reply.
 export function tell(action) {
   post(action, {}, { keepalive: true }).catch(() => null);

@@ -1,4 +1,4 @@
-// The list of batches, which both pages show, and the way from it to labelling.
+// A reader's list of batches, and the way from it to labelling.
 import { element, table } from "./dom.js";
 import { offerToStaySignedIn } from "./link.js";
 
@@ -24,7 +24,8 @@ function batchCells(batch) {
   const verb = open ? "Label" : "My answers";
   const button = element("button", { id: `label-${batch.work}`, onclick: () => openWork(batch.work) }, verb);
   button.ariaLabel = `${verb}: ${titleOf(batch)}`;
-  const closed = batch.done < batch.size ? "For another reader" : "Complete";
+  let closed = batch.done < batch.size ? "For another reader" : "Complete";
+  if (batch.closed) closed = "Closed";
   const byAll = batch.number ? `${batch.done} of ${batch.size}` : batch.done;
   return [titleOf(batch), batch.own, byAll, open || batch.own ? button : closed];
 }

@@ -13,14 +13,22 @@ export function write(id, text) {
 
 export const spaced = (name) => name.replaceAll("_", " ");
 
+export const button = (text, onclick, properties) => element("button", { type: "button", onclick, ...properties }, text);
+
 const drawn = {};
 
-// Only when it has changed, and then with the focus where it was.
-export function table(id, header, data, cells, otherwise) {
-  if (drawn[id] === (drawn[id] = JSON.stringify([data, otherwise]))) return;
+// Only when the data have changed, and then with the focus where it was.
+export function draw(id, data, children) {
+  const state = JSON.stringify(data);
+  if (drawn[id] === state) return;
+  drawn[id] = state;
   const focused = byId(id).contains(document.activeElement) && document.activeElement.id;
-  const row = (tag, values) => element("tr", {}, ...values.map((value) => element(tag, {}, value)));
-  const rows = data.map((each) => row("td", cells(each)));
-  byId(id).replaceChildren(rows.length ? element("table", {}, row("th", header), ...rows) : otherwise);
+  byId(id).replaceChildren(...children());
   if (focused) byId(focused)?.focus();
+}
+
+export function table(id, header, data, cells, otherwise) {
+  const row = (tag, values) => element("tr", {}, ...values.map((value) => element(tag, {}, value)));
+  const whole = () => element("table", {}, row("th", header), ...data.map((each) => row("td", cells(each))));
+  draw(id, [data, otherwise], () => [data.length ? whole() : otherwise]);
 }

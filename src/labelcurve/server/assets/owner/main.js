@@ -1,59 +1,63 @@
-// The owner's overview.
+// The owner's page. It asks the server where the study stands, and each view draws its part.
 import { call } from "../api.js";
-import { PURPOSES, showBatches } from "../batches.js";
-import { byId, element, spaced, table, write } from "../dom.js";
+import { byId, write } from "../dom.js";
+import { offerToStaySignedIn } from "../link.js";
+import { showAccuracy } from "./accuracy.js";
+import { openArchive, showArchive } from "./archive.js";
+import { showBatches } from "./batches.js";
+import { showDownload } from "./download.js";
+import { showFindings } from "./findings.js";
+import { showFlags } from "./flags.js";
+import { showStep } from "./next_step.js";
+import { showReaders } from "./readers.js";
+import { showStages } from "./stages.js";
+import { showUpdates } from "./upload.js";
+import { counted } from "./work.js";
 
+const [LOOK, SOON] = [1000, 300]; // milliseconds between looks at the server
+const VIEWS = ["overview", "findings", "archive", "download", "upload", "readers"];
+const PARTS = [
+  ...[showStages, showStep, showFlags, showAccuracy, showBatches],
+  ...[showFindings, showArchive, showDownload, showUpdates, showReaders],
+];
 let timer;
+let asked = 0;
 
-function agreementCells({ label, n, kappa, low, high, open }) {
-  const interval = low === null || high === null ? "" : ` (${low.toFixed(2)} to ${high.toFixed(2)})`;
-  return [spaced(label), n, kappa === null ? "not defined" : kappa.toFixed(2) + interval, open];
-}
-
-function showOverview({ blind, step, readers, agreement, problem, flags, command, results, verification }) {
-  write("step-title", blind ? "Finish the blind batch that you have begun." : (step?.title ?? ""));
-  write("step-explanation", step?.explanation ?? "");
-  table("readers", ["Reader", "Reports", "Minutes"], readers, (r) => [r.name, r.reports, r.minutes], "");
-  const header = ["Finding", "Read twice", "Kappa (95% interval)", "Open disagreements"];
-  const compared = problem ? [] : (agreement ?? []).filter(({ n, open }) => n || open);
-  const computed = agreement ? "No report has been read twice." : "Computing…";
-  const hidden = "Agreement and results would give answers away, so they are hidden until your blind batch ends.";
-  table("agreement", header, compared, agreementCells, blind ? hidden : problem || computed);
-  table("flags", ["Report", "Reader", "Note"], flags, (f) => [f.id, f.reader, f.note], "None.");
-  write("command", command ? `${command.title}: ${command.state}.` : "");
-  // One thing runs at a time, so a second is not offered and then refused.
-  for (const button of byId("start").querySelectorAll("button")) button.disabled = command?.state === "running";
-  write("output", command?.output ?? "");
-  write("verification", verification ?? "");
-  byId("verified").hidden = !verification;
-  Object.assign(byId("results"), { hidden: !results, href: results || "" });
+function openView(chosen) {
+  for (const view of VIEWS) {
+    byId(`view-${view}`).hidden = view !== chosen;
+    byId(`tab-${view}`).ariaCurrent = String(view === chosen);
+  }
+  byId("views").scrollTop = 0;
+  if (chosen === "archive") openArchive();
 }
 
 async function refresh() {
-  const reply = await call("overview");
-  write("reader", reply.reader);
-  showBatches(reply.work);
-  showOverview(reply);
+  const mine = ++asked;
+  let wait = LOOK;
   clearTimeout(timer);
-  timer = setTimeout(refresh, 1500);
-}
-
-async function command(action, body) {
-  write("alert", "");
   try {
-    await call(action, body);
-    await refresh();
-  } catch (error) {
-    await refresh();
-    if (!byId("run").disabled) throw error; // else the page says what is running, until it ends
+    const study = await call("overview");
+    if (mine !== asked) return; // a later reply is on its way
+    write("study", study.study);
+    write("size", study.reports ? counted(study.reports, "report") : "");
+    write("reader", study.reader);
+    for (const show of PARTS) show(study);
+    if (!study.step && !study.blind && !study.problem) wait = SOON;
+  } finally {
+    if (mine === asked) timer = setTimeout(refresh, wait);
   }
 }
 
-byId("purpose").append(...Object.entries(PURPOSES).map(([value, name]) => element("option", { value }, name)));
-byId("run").onclick = () => command("run");
-byId("start").onsubmit = (event) => {
-  event.preventDefault();
-  command("start", { purpose: byId("purpose").value, count: byId("count").valueAsNumber });
-};
+for (const view of VIEWS) {
+  byId(`tab-${view}`).onclick = () => {
+    write("alert", "");
+    openView(view);
+  };
+}
+addEventListener("changed", refresh);
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 sessionStorage.removeItem("work");
+offerToStaySignedIn();
+openView("overview");
 refresh();

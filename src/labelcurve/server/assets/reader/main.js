@@ -17,7 +17,9 @@ async function listBatches(work) {
 
 function label(batch, isOwner) {
   byId("labelling").hidden = byId("overview").hidden = false;
-  write("after-training", isOwner ? "The overview has the next step." : "Tell the study's owner.");
+  write("after-training", isOwner ? "" : "Tell the study's owner.");
+  byId("to-next-step").hidden = !isOwner;
+  for (const id of ["to-next-step", "onwards"]) byId(id).onclick = () => byId("overview").click();
   return start(batch.work);
 }
 
