@@ -363,6 +363,11 @@ def test_few_misses_of_a_priority_finding_do_not_pass_for_the_models(advise):
     assert re.findall(r"\d[\d.,]*\d|rare", said) == ["1,000", "44", "12", "rare", "0.04", "0.0"]
 
 
+def test_a_flawless_test_set_gives_no_rate_of_mistakes(advise):
+    known = {"deployed": "finished", "mistakes": {("clinic", "common"): Mistakes(0, 0)}}
+    assert "1,000" not in advise("finished", known)[1].step.buys
+
+
 def test_money_in_params_is_read_as_typed(folder, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "study"))
     params = json.dumps(read_params(layout.PARAMS) | {"forecast": {"budget": "?"}})

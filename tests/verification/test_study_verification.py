@@ -327,6 +327,19 @@ def test_a_plan_prices_its_reads_and_says_what_it_assumes():
     assert not read_ledger()
 
 
+def test_a_planned_margin_is_for_the_whole_archive_with_its_answered_reports():
+    draw("test", "first.csv", count=500)
+    run("add first.csv")
+    rules = "--model rules --findings fracture"
+    expecting = "--expect-sensitivity 0.99 --expect-precision 0.99"
+    (plan,) = json.loads(run(f"verify --plan --json --margin 0.01 {rules} {expecting}"))
+    assert plan["expected"] == pytest.approx(TRUTH["fracture"].mean(), abs=0.01)
+    draw(f"verify {rules}", count=plan["reads"])
+    run("add sample.csv")
+    found = next(row for row in json.loads(run("verify --json")) if row["measure"] == "prevalence")
+    assert (found["high"] - found["low"]) / 2 == pytest.approx(0.01, rel=0.25)
+
+
 def test_label_keeps_columns_as_text():
     Path("in.csv").write_text("id,text,Site code,note\n1,No fracture.,007,=1+1\n")
     command = "label in.csv --model rules -o out.csv --keep site_code,note"

@@ -19,6 +19,8 @@ def mistakes_today(standing: Standing) -> str:
     """Those of the priority findings never stand alone, or they would pass for the model's."""
     if not standing.mistakes:
         return "The model stays as it is."
+    if not np.any(list(standing.mistakes.values())):
+        return "The model made no mistake on the reports that were checked, but may on others."
     missed, wrong = _total(list(standing.mistakes.values()))
     said = f"In each 1,000 reports, the model misses {missed} findings and wrongly flags {wrong}"
     named = [label for label in standing.named if label in standing.mistakes]

@@ -1,6 +1,7 @@
 """`verify --plan`: the reads, hours and money that a goal needs, before anyone reads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from labelcurve.evaluation.verification.batch import (
 from labelcurve.evaluation.verification.estimates import number_labels
 from labelcurve.evaluation.verification.output_file import OutputFile
 from labelcurve.evaluation.verification.planning import Expected, Goal, plan_reads
+from labelcurve.ingest.labels.cells import Cell
 from labelcurve.ingest.source_settings import ReportFile
 from labelcurve.ingest.study_archive import opened
 from labelcurve.labelers.columns import PROBABILITY, study_columns
@@ -44,7 +46,9 @@ def plan_table(
     with opened(study, pool) as archive:
         stored = fixed_output(study, current, archive, target)
     subject, aliases = stored.subject, stored.subject.aliases()
-    unread = stored.output[stored.population.frame(list(aliases.values()))]
+    population = stored.population
+    frame = population.frame(list(aliases.values()))
+    unread, size = stored.output[frame], int(population.has_text.sum())
     if unread.empty:
         raise UserError("An expert has answered every report, so there is nothing to plan.")
     numbers = number_labels(Findings(subject.findings), aliases)
@@ -68,15 +72,19 @@ def plan_table(
     for goal in goals:
         plans = plan_reads(
             unread,
-            goal,
+            replace(goal, unread_share=len(unread) / size),
             findings=list(aliases.values()),
             expected=expected,
             affordable=cost.affordable,
         )
         for label, plan in zip(aliases, plans, strict=True):
+            value = plan.expected
+            if goal.measure == "prevalence":
+                is_known = (population.known.get(plan.label, Cell.BLANK) == Cell.POSITIVE) & ~frame
+                value = (value * len(unread) + is_known.sum()) / size
             rows.append(
                 {"label": label, "measure": goal.measure, "goal": goal.value}
-                | {"expected": plan.expected, "reads": plan.reads}
+                | {"expected": value, "reads": plan.reads}
                 | {"hours": plan.reads and cost.hours(plan.reads)}
                 | {"money": plan.reads and cost.money(plan.reads)}
                 | {"reason": plan.reason, "assumes": assumed[label].in_words}

@@ -28,6 +28,7 @@ class Goal:
 
     measure: Literal["prevalence", "sensitivity", "precision"]
     value: float
+    unread_share: float = 1  # of the archive. The rest is known, and adds nothing to a margin
 
     def __post_init__(self) -> None:
         if self.measure not in ("prevalence", "sensitivity", "precision"):
@@ -35,9 +36,12 @@ class Goal:
         if not 0 < self.value < 1:
             raise UserError(f"The goal for the {self.measure} must be between 0 and 1.")
 
+    def margin(self, draws: Interval) -> float:
+        return self.unread_share * float(np.median(draws.high - draws.low)) / 2
+
     def is_met(self, draws: Interval) -> bool:
         if self.measure == "prevalence":
-            return bool(np.median(draws.high - draws.low) / 2 <= self.value)
+            return bool(self.margin(draws) <= self.value)
         return bool(np.mean(draws.low > self.value) >= POWER)
 
 
@@ -111,8 +115,7 @@ def _what_reads_show(goal: Goal, strata: Strata, table: Counts, reads: int) -> s
         return ""
     draws = measures(simulate(strata, table, reads, DRAWS))[goal.measure]
     if goal.measure == "prevalence":
-        margin = np.median(draws.high - draws.low) / 2
-        return f"{reads:,} reads should give a margin of {margin:.3f}."
+        return f"{reads:,} reads should give a margin of {goal.margin(draws):.3f}."
     bound = np.floor(100 * np.quantile(np.nan_to_num(draws.low), 1 - POWER)) / 100
     return f"{reads:,} reads should show a {goal.measure} above {bound:.2f}."
 
