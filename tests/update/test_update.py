@@ -22,7 +22,7 @@ from labelcurve.core.errors import UserError
 from labelcurve.core.study import Study
 from labelcurve.ingest.study_archive import archive_of
 from labelcurve.labelers.model_folder import DeployedModel
-from labelcurve.server.background import Commands
+from labelcurve.server.job_work import open_batch
 from labelcurve.stages import prepare
 
 COLUMNS = ["id", "patient", "text"]
@@ -179,10 +179,9 @@ def test_a_reader_goes_on_in_the_browser_while_reports_are_added(study, monkeypa
     assert len({answer.key for answer in Ledger(study.root).read()[1]}) == 70
 
 
-def test_after_drift_the_owners_page_verifies_the_new_reports(study, monkeypatch):
-    monkeypatch.setattr("labelcurve.server.worker.Worker.submit", at_once)
+def test_after_drift_the_owners_page_verifies_the_new_reports(study):
     update(with_new_template(NEW))
-    Commands(study.root).start_batch("verify", 50)
+    open_batch(study, "verify", 50)
     ledger = Ledger(study.root)
     drawn = {report.id for report in ledger.reports_of(ledger.read()[0][-1])}
     assert len(drawn & {row["id"] for row in NEW}) == 50
@@ -280,3 +279,10 @@ def test_placeholders_name_no_report_and_no_patient():
         text = f"There is a {side} pneumothorax."
         done = update([{"id": "NULL", "patient": "N/A", "text": text}])
         assert (done["intake"]["n_new"], done["newly_positive"]) == (1, {})
+
+
+def test_an_export_that_cut_the_texts_off_replaces_nothing_unless_its_column_is_named():
+    cut = [row | {"text": row["text"][:20]} for row in POOL[:15]]
+    with pytest.raises(UserError, match="--text"):
+        update(cut + NEW)
+    assert update(cut, "--text text")["intake"]["n_corrected"] == 15

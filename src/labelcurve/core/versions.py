@@ -44,6 +44,7 @@ class Intake:
     has_ids: bool
     has_patients: bool
     has_dates: bool = True
+    n_halved: int = 0  # of the corrected: with under half of the earlier text's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,7 @@ class Merge:
     replaced: Rows
     n_outdated: int
     n_sharing_id: int
+    n_halved: int
 
     def intake(self, later: Versions, n_rows: int) -> Intake:
         """`n_rows` includes the rows without text."""
@@ -68,6 +70,7 @@ class Merge:
             has_ids=bool(later.id_mark.any()),
             has_patients=bool(later.patient_mark.any()),
             has_dates=bool(later.date_mark.any()),
+            n_halved=self.n_halved,
         )
 
 
@@ -120,6 +123,7 @@ def merge(earlier: Versions, stands: Flags, later: Versions) -> Merge:
         np.array(list(replaced.values()), dtype=np.intp),
         n_outdated,
         n_sharing_id,
+        sum(int(2 * later.length[row] < earlier.length[old]) for row, old in replaced.items()),
     )
 
 

@@ -24,6 +24,7 @@ from labelcurve.ingest.study_archive import readers_digest
 from labelcurve.ingest.tables.files import existing
 
 DRAFT = ".partial-update"  # DVC ignores such names
+_FEWEST_HALVED = 10  # fewer may all be real corrections
 
 
 def add_file(study: Study, pool: ReportFile, archive: Archive, given: ReportFile) -> Intake:
@@ -72,6 +73,13 @@ def _copied(path: Path, folder: Path) -> Path:
 def _check(given: ReportFile, intake: Intake, part: Path) -> None:
     if not intake.n_new + intake.n_corrected + intake.n_known:
         raise UserError(f"{given.path} holds no report with text. Nothing was added.")
+    if given.text is None and intake.n_halved >= max(_FEWEST_HALVED, intake.n_corrected / 2):
+        raise UserError(
+            f"{given.path} would replace {intake.n_halved:,} reports with texts of under half "
+            "their length. It may hold only one section of each, or texts that were cut off. "
+            "Nothing was added.",
+            "If these are corrections, name their column with --text.",
+        )
     doubtful, sure = intake.n_sharing_id, intake.n_known
     if intake.has_patients:
         sure += intake.n_corrected
