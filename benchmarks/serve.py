@@ -1,18 +1,18 @@
 """`labelcurve serve` on invented reports: latency with five readers, opening time, and kills.
 
 python benchmarks/serve.py latency FOLDER     the study is made there, and kept for another run
-python benchmarks/serve.py kills [COUNT]
+python benchmarks/serve.py kills [COUNT]      half of them on each of two studies, at once
 """
 
 import csv
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
 import httpx
@@ -141,26 +141,33 @@ def latency(study):
         print(f"First report of a started study: {time.perf_counter() - started:.1f} s", flush=True)
 
 
-def kills(study, count):
-    command(study, "next --for test -n 4000 -o inputs/test.csv")
+def kills(folder, count):
+    study = empty_study(folder, 2500)
+    command(study, "next --for test -n 2000 -o inputs/test.csv")
     work, acknowledged = Ledger(study).read()[0][-1].name, []
 
     def until_killed(reader):
         with suppress(httpx.TransportError):
             while True:
-                answer(reader, report := reader.next(work)["report"])
+                report = reader.next(work)["report"]
+                answer(reader, report)
                 acknowledged.append(report["key"])
 
-    for _ in range(count):
+    for done in range(1, count + 1):
         with served(study, NAMES) as (process, readers), ThreadPoolExecutor(len(NAMES)) as threads:
             readers[0].next(work)
             reading = threads.map(until_killed, readers)
             time.sleep(random.uniform(0.02, 0.3))
             process.kill()
             list(reading)
+        if done % 10 == 0 or done == count:
+            print(f"{folder.name}: {done} kills, {losses(study, acknowledged)}", flush=True)
+
+
+def losses(study, acknowledged):
     stored = [(each.key, each.finding) for each in Ledger(study).read()[1]]
     lost, doubled = set(acknowledged) - {key for key, _ in stored}, len(stored) - len(set(stored))
-    print(f"{count} kills, {len(acknowledged)} acknowledged: {len(lost)} lost, {doubled} doubled")
+    return f"{len(acknowledged)} acknowledged: {len(lost)} lost, {doubled} doubled"
 
 
 if __name__ == "__main__":
@@ -172,5 +179,10 @@ if __name__ == "__main__":
             answer_earlier(empty_study(kept, REPORTS), ANSWERED)
         latency(kept / "study")
     else:
-        with tempfile.TemporaryDirectory() as folder:
-            kills(empty_study(Path(folder), 5000), int(sys.argv[2]) if sys.argv[2:] else 100)
+        half = (int(sys.argv[2]) if sys.argv[2:] else 100) // 2
+        with (
+            TemporaryDirectory() as one,
+            TemporaryDirectory() as other,
+            ThreadPoolExecutor() as two,
+        ):
+            list(two.map(kills, (Path(one), Path(other)), (half, half)))

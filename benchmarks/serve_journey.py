@@ -1,9 +1,9 @@
 """In Chromium, follow the owner's page from no labels to the finished table and next month's file.
 
-python benchmarks/serve_journey.py FOLDER     a new folder, for the study and the screenshots
+python benchmarks/serve_journey.py FOLDER     for the study and screenshots; a second run goes on
 
 Unlike the tests, it trains with the real pipeline, and kills the server during the first training.
-Every screen is audited with axe-core. docs/serve.png is verified-laptop.png.
+Every screen is audited with axe-core. docs/overview.png is verified-laptop.png.
 """
 
 import csv
@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 from serve import answer, empty_study, invent, served
 
 REPORTS = 1500
+FEWEST_TO_TRAIN = 120  # a reader who reads on needs fewer rounds
 SCREENS = {"tablet": {"width": 768, "height": 1024}, "laptop": {"width": 1280, "height": 900}}
 
 
@@ -54,11 +55,11 @@ def read(count):
 
 
 def follow_the_steps():
-    number = 0
     while not (title := next_step()).startswith("Export"):
-        look(f"step-{(number := number + 1)}")
+        look(title.split()[0].lower())
         page.click("#step-0")
-        read(next(int(word) for word in title.split() if word.isdigit()))
+        count = next(int(word) for word in title.split() if word.isdigit())
+        read(max(count, FEWEST_TO_TRAIN) if "training" in title else count)
     look("verified")
 
 
@@ -111,9 +112,9 @@ def add_a_finding():
     look("added")
 
 
-(folder := Path(sys.argv[1])).mkdir(parents=True)
+folder, started = Path(sys.argv[1]), time.monotonic()
+study = folder / "study"
 expect.set_options(timeout=120_000)
-study, started = empty_study(folder, REPORTS), time.monotonic()
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(
         executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
@@ -121,10 +122,12 @@ with sync_playwright() as playwright:
     page = browser.new_page()
     page.on("pageerror", lambda fault: print(f"The page failed: {fault}", flush=True))
     page.set_default_timeout(60_000)
-    with served(study) as (_, (owner, _)):
-        page.goto(owner.link)
-        expect(page.locator("#step-activity")).to_contain_text("Training the model")
-        look("first")
+    if not study.exists():
+        folder.mkdir(parents=True)
+        with served(empty_study(folder, REPORTS)) as (_, (owner, _)):
+            page.goto(owner.link)
+            expect(page.locator("#step-activity")).to_contain_text("Training the model")
+            look("first")
     with served(study) as (_, (owner, _)):
         page.goto(owner.link)
         follow_the_steps()

@@ -1,6 +1,6 @@
 """What a ledger's files add up to, with the definition that each answer was given under."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -124,8 +124,8 @@ class Assembler:
     def contents(self, files: Sequence[LedgerFile], today: Findings) -> Contents:
         batches = sorted((f.batch for f in files if f.batch), key=lambda batch: batch.number)
         records = [file.definitions for file in files if file.definitions]
-        given = (answer for file in files for answer in file.answers)
-        inferred = _inferred(batches, given, Definitions(batches, records), today, self._root)
+        undefined = {each for file in files for each in file.undefined}
+        inferred = _inferred(batches, undefined, Definitions(batches, records), today, self._root)
         definitions = Definitions(batches, [*records, inferred])
         purposes = {batch.name: batch.purpose for batch in batches}
         known = self._completed if self._completed_with == (purposes, definitions.asked) else {}
@@ -158,7 +158,7 @@ def _completed(
 
 def _inferred(
     batches: Sequence[Batch],
-    answers: Iterable[Answer],
+    answered: set[tuple[str, str]],
     known: Definitions,
     today: Findings,
     root: Path,
@@ -168,7 +168,6 @@ def _inferred(
     Where the study's traces disagree, one that differs from today's is taken, so the user is asked.
     """
     traces, asked = EarlierFindings(root), {}
-    answered = {(answer.batch, answer.finding) for answer in answers if not answer.definition}
     for batch in batches:
         names = [
             name

@@ -11,6 +11,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,11 @@ class LedgerFile:
     answers: Sequence[Answer] = ()
     definitions: DefinitionRecord | None = None
     closes: str = ""  # the name of a batch that was ended early
+
+    @cached_property
+    def undefined(self) -> set[tuple[str, str]]:
+        """The batch and the finding of each answer that names no definition."""
+        return {(each.batch, each.finding) for each in self.answers if not each.definition}
 
 
 class LedgerFolder:

@@ -79,7 +79,8 @@ class Summaries:
     def __init__(self, root: Path) -> None:
         self._root, self._worker = root, Worker()
         self._running: Future[Summary] | None = None
-        self._state: tuple[Contents, int, int] | None = None
+        self._contents: Contents | None = None  # these two as the last summary began
+        self._written: list[int] = []
         self._retry_at = 0.0
         self.latest: Summary | None = None
         self.problem = ""
@@ -88,18 +89,19 @@ class Summaries:
     def busy(self) -> bool:
         return self._running is not None
 
-    def update(self, contents: Contents) -> None:
+    def update(self, contents: Contents, answers_can_wait: bool = False) -> None:
         """Take a finished summary, and start another if the ledger or the advice has changed."""
-        state = (
-            contents,
-            _changed(self._root / NEXT_STEP),
-            _changed(self._root / layout.UPDATE_RECORDS),
-        )
         if self._running and self._running.done():
             error = self._running.exception()
             self.latest = self.latest if error else self._running.result()
             self._running, self.problem = None, for_page(error) if error else ""
             self._retry_at = time.monotonic() + RETRY_SECONDS
-        again = self.problem and time.monotonic() > self._retry_at
-        if not self._running and (state != self._state or again):
-            self._running, self._state = self._worker.submit(_summarise, self._root), state
+        written = [_changed(self._root / path) for path in (NEXT_STEP, layout.UPDATE_RECORDS)]
+        is_old = time.monotonic() > self._retry_at
+        if contents is self._contents:
+            is_due = bool(self.problem) and is_old
+        else:
+            is_due = is_old or not answers_can_wait
+        if not self._running and (is_due or written != self._written):
+            self._contents, self._written = contents, written
+            self._running = self._worker.submit(_summarise, self._root)
