@@ -1,24 +1,36 @@
-"""What a labelling round costs as the archive grows: `python benchmarks/archive.py [SIZE...]`.
+"""What a labelling round costs as the archive grows.
 
-The peer is commit 1797b8d, taken from git. Each side makes a study from the same
-invented reports and labels two batches. The first round reads the archive; the second is measured.
-Then 50 reports join the archive, which should not retrain the model.
+    python benchmarks/archive.py [SIZE...] [--commit COMMIT] [--keep FOLDER]
+
+It makes a study from invented reports and labels two batches. The first round reads the archive,
+and the second should cost the same at any size. Then 50 reports join the archive, which should not
+retrain the model. `--commit 1797b8d` measures that commit in the place of today's code.
+
+Today's batches are drawn at random here, without `next`, whose cost `picking.py` measures.
+With `--keep`, a run that was stopped goes on where it was.
 """
 
+import argparse
 import csv
+import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import measure
+import numpy as np
+from measure import Cost, measure, unpack_commit
+
+from labelcurve.annotation.ledger import Ledger
+from labelcurve.annotation.sheets import Handout
+from labelcurve.annotation.worksheet import csv_worksheet
+from labelcurve.core.study import Study
+from labelcurve.ingest.study_archive import archive_of
 
 REPOSITORY = Path(__file__).parents[1]
 sys.path.append(str(REPOSITORY / "tests"))
 from invented import FINDINGS, invented_rows  # noqa: E402
 
-PEER = "1797b8d"
 SIZES = (100_000, 1_000_000)
 BATCH, ROWS_AT_ONCE = 50, 10_000
 SOURCE_COLUMNS = ["id", "patient", "text"]
@@ -48,61 +60,85 @@ def fill_in(sheet):
         writer.writerows(rows)
 
 
-def model_files(study):
-    files = (study / "data/final").rglob("*")
-    return {path: path.read_bytes() for path in files if path.is_file()}
+class Trial:
+    """One study. It notes each step's cost as it goes, and repeats no step."""
 
+    def __init__(self, folder, size, uses_next):
+        self.folder, self.study, self.size = folder, folder / "study", size
+        self.uses_next = uses_next
+        self._notes = folder / "costs.json"
+        self.costs = json.loads(self._notes.read_text()) if self._notes.exists() else {}
 
-def costs(source, size):
-    """Each step's cost, and whether the new reports changed the model."""
-    os.environ["PYTHONPATH"] = str(source)
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        study = folder / "study"
+    def step(self, title, work, *arguments):
+        if title not in self.costs:
+            self.costs[title] = work(*arguments)
+            self._notes.write_text(json.dumps(self.costs))
+        cost = Cost(*self.costs[title])
+        print(
+            f"| {self.size:,} | {title} | {cost.seconds:.1f} | {cost.cpu_seconds:.1f} "
+            f"| {cost.largest_gb:.2f} |",
+            flush=True,
+        )
 
-        def labelcurve(*arguments, where=study):
-            cost = measure(where, sys.executable, "-m", "labelcurve", *arguments)
-            print(f"{size:,} reports, {arguments[0]}: {cost.seconds:.1f} s", file=sys.stderr)
-            return cost
+    def labelcurve(self, *arguments):
+        return measure(self.study, sys.executable, "-m", "labelcurve", *arguments)
 
-        append_reports(folder / "archive.csv", size, first_seed=1)
+    def start(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "archive.csv").unlink(missing_ok=True)
+        append_reports(self.folder / "archive.csv", self.size, first_seed=1)
         described = "".join(f"  {name}: {phrase}\n" for name, (phrase, _) in FINDINGS.items())
-        (folder / "findings.yaml").write_text(f"findings:\n{described}")
-        labelcurve("init", study, "--pool=archive.csv", "--findings=findings.yaml", where=folder)
-        steps = {}
-        for name in ("first", "second"):
-            sheet = study / "inputs" / f"{name}.csv"
-            steps[f"The {name} `next`"] = labelcurve("next", "-n", BATCH, "-o", sheet)
-            fill_in(sheet)
-            steps[f"The {name} `add`"] = labelcurve("add", sheet)
-            steps[f"The {name} `run`"] = labelcurve("run")
-        before = model_files(study)
-        append_reports(study / "inputs/archive.csv", 50, first_seed=0)
-        steps["`run` after 50 new reports"] = labelcurve("run")
-        return steps, model_files(study) != before
+        (self.folder / "findings.yaml").write_text(f"findings:\n{described}")
+        init = ["init", "study", "--pool=archive.csv", "--findings=findings.yaml"]
+        return measure(self.folder, sys.executable, "-m", "labelcurve", *init)
+
+    def add_batch(self, number):
+        sheet = self.study / "inputs" / f"batch-{number}.csv"
+        if self.uses_next:
+            self.labelcurve("next", "-n", BATCH, "--random-share", 1, "-o", sheet)
+        else:
+            rows = np.random.default_rng(number).choice(self.size, BATCH, replace=False)
+            reports, ledger = archive_of(Study.open(self.study)).reports(rows), Ledger(self.study)
+            batch = ledger.open_batch(reports, list(FINDINGS), "train")
+            sheet.write_bytes(csv_worksheet(Handout(batch, reports, ledger.declared())))
+        fill_in(sheet)
+        return self.labelcurve("add", sheet)
+
+    def grow(self):
+        before = self.model_files()
+        append_reports(self.study / "inputs/archive.csv", 50, first_seed=0)
+        cost = self.labelcurve("run")
+        if self.model_files() != before:
+            print("The new reports changed the model.")
+        return cost
+
+    def model_files(self):
+        files = (self.study / "data/final").rglob("*")
+        return {path: path.read_bytes() for path in files if path.is_file()}
+
+    def run(self):
+        self.step("`init`", self.start)
+        for number, name in enumerate(("first", "second"), 1):
+            self.step(f"The {name} `add`", self.add_batch, number)
+            self.step(f"The {name} `run`", self.labelcurve, "run")
+        self.step("`run` after 50 new reports", self.grow)
 
 
-def main(*given):
-    sizes = [int(size) for size in given] or SIZES
-    with tempfile.TemporaryDirectory() as peer:
-        command = ["git", "-C", REPOSITORY, "archive", PEER, "src"]
-        packed = subprocess.run(command, check=True, capture_output=True).stdout
-        subprocess.run(["tar", "-x", "-C", peer], input=packed, check=True)
-        sides = {"Now": REPOSITORY / "src", PEER: Path(peer, "src")}
-        results = {
-            f"{side}, {size:,} reports": costs(source, size)
-            for side, source in sides.items()
-            for size in sizes
-        }
-    print("| Step |", " | ".join(results), "|")
-    print("|---|" + "--:|" * len(results))
-    columns = [steps for steps, _ in results.values()]
-    for step in columns[0]:
-        cells = (f"{each[step].seconds:.1f} s, {each[step].largest_gb:.2f} GB" for each in columns)
-        print(f"| {step} |", " | ".join(cells), "|")
-    changed = ("yes" if retrained else "no" for _, retrained in results.values())
-    print("| They changed the model |", " | ".join(changed), "|")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sizes", nargs="*", type=int, default=SIZES)
+    parser.add_argument("--commit")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        code = unpack_commit(options.commit, Path(temporary)) if options.commit else REPOSITORY
+        os.environ["PYTHONPATH"] = str(code / "src")
+        home = (options.keep or Path(temporary)).resolve() / (options.commit or "now")
+        print("| Reports | Step | Seconds | CPU seconds | GB of the largest process |")
+        print("|--:|---|--:|--:|--:|")
+        for size in options.sizes:
+            Trial(home / str(size), size, uses_next=bool(options.commit)).run()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -81,13 +81,14 @@ def report(title, earlier, now):
 
 def compare_on_tutorial(title, studies, trials, after_batch):
     """The versions take turns, so that both meet the same load."""
-    times = {version: [] for version in studies}
+    costs = {version: [] for version in studies}
     for _ in range(trials):
         for version, study in studies.items():
             if after_batch:
                 version.label_batch(study, "-n 50")
-            times[version].append(version.labelcurve(study, "run").seconds)
-    report(title, *times.values())
+            costs[version].append(version.labelcurve(study, "run"))
+    report(title, *([cost.seconds for cost in own] for own in costs.values()))
+    report("  In CPU time", *([cost.cpu_seconds for cost in own] for own in costs.values()))
 
 
 def compare_on_paper(earlier, finished, study, trials):
