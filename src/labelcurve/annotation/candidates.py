@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
-from sklearn.linear_model import Ridge
 
 from labelcurve.annotation.picking import STEM
 from labelcurve.annotation.pool_index import WORD, PoolIndex
@@ -48,6 +47,8 @@ def by_wording(pool: PoolIndex, wordings: Sequence[str]) -> Weights:
 
 def by_imitation(pool: PoolIndex, rows: Rows, probabilities: Probabilities) -> Weights:
     """A linear regression on the model's log odds for `rows`, which carries what it has learnt."""
+    from sklearn.linear_model import Ridge  # slow to import, and `add` does without
+
     features = pool.words[rows]
     used = np.unique(features.indices)
     weights = np.zeros((len(pool.vocabulary), probabilities.shape[1]), dtype=np.float32)

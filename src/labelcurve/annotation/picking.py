@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
 from labelcurve.core.corpus import Corpus, Flags, Report, Rows
 from labelcurve.core.identity import text_mark
@@ -116,6 +115,9 @@ def _varied(
     Each label first gets the likely reports that are `wanted`. By uncertainty alone, one rare
     finding would always lose to a report with several common ones.
     """
+    # Slow to import, and `add` does without.
+    from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+
     count = min(count, len(texts))
     if not count:
         return np.arange(0)

@@ -5,7 +5,7 @@ Its keys are recorded in git, so a clone has the same sample, and new reports re
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -51,14 +51,12 @@ def unlabelled_in(study: Study, archive: Archive | None, corpus: Corpus) -> Unla
     return Unlabelled(sample, len(archive) - n_labelled)
 
 
-def whole_pool(study: Study, corpus: Corpus) -> Corpus:
-    """Every report that the sample could have held. It takes memory for all their text."""
+def whole_pool(study: Study, corpus: Corpus) -> Iterator[list[Report]]:
+    """Every report that the sample could have held, a batch at a time."""
     archive, usable = archive_of(study), usable_with(corpus)
     sections = study.settings("sections", SectionSettings)
-    reports: list[Report] = []
     for batch in () if archive is None else archive.batches():
-        reports += filter(usable, (replace(r, text=clean(r.raw, sections)) for r in batch))
-    return Corpus.unlabelled(reports)
+        yield list(filter(usable, (replace(r, text=clean(r.raw, sections)) for r in batch)))
 
 
 def usable_with(corpus: Corpus) -> Callable[[Report], bool]:

@@ -51,9 +51,14 @@ def code_files(roots: Iterable[str]) -> list[Path]:
 
 
 def code_hashes(roots: Iterable[str]) -> dict[str, str]:
+    return dict(_name_and_hash(file, file.stat().st_mtime_ns) for file in code_files(roots))
+
+
+@cache  # most files serve many stages
+def _name_and_hash(file: Path, modified: int) -> tuple[str, str]:
     """Line endings do not count, so Windows and Linux agree."""
-    texts = {file: file.read_bytes().replace(b"\r\n", b"\n") for file in code_files(roots)}
-    return {f.relative_to(PACKAGE).as_posix(): hashlib.sha256(texts[f]).hexdigest() for f in texts}
+    content = file.read_bytes().replace(b"\r\n", b"\n")
+    return file.relative_to(PACKAGE).as_posix(), hashlib.sha256(content).hexdigest()
 
 
 @cache

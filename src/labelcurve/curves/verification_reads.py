@@ -15,7 +15,7 @@ from labelcurve.core.findings import Findings, finding_of
 from labelcurve.core.sections import SectionSettings, clean
 from labelcurve.core.study import Study
 from labelcurve.curves.rounds import Reads
-from labelcurve.evaluation.verification.stored import STRATUM, StoredOutput
+from labelcurve.evaluation.verification.stored import load_subject, reports_represented
 from labelcurve.evaluation.verification.values import NOT_ASKED, TRUE
 from labelcurve.ingest.labels.cells import Cell
 
@@ -34,24 +34,27 @@ def verification_reads(study: Study, labels: Sequence[str], trained: Collection[
     name = max(given, key=lambda name: len(given[name]), default="")
     if not given.get(name):
         return Reads(SOURCE, Corpus.unlabelled([], labels))
+    folder = layout.locate(study.root, layout.BATCH_TEXTS)
     try:
-        stored = StoredOutput.load(layout.locate(study.root, layout.BATCH_TEXTS), name)
+        subject = load_subject(folder, name)
     except UserError:  # the verify stage says that it is lost
         return Reads(SOURCE, Corpus.unlabelled([], labels))
-    cells, findings = stored.subject.cells(given[name]), Findings(stored.subject.findings)
+    cells, findings = subject.cells(given[name]), Findings(subject.findings)
     exact = {
         key: findings.beyond_columns({name: value for name, value in own.items() if value})
-        for key, own in stored.subject.values(given[name]).items()
+        for key, own in subject.values(given[name]).items()
     }
 
-    sections, strata = study.settings("sections", SectionSettings), stored.table[STRATUM]
+    sections = study.settings("sections", SectionSettings)
     draws = [batch for batch in batches if (batch.sample, batch.purpose) == (name, "verify")]
     drawn = {key for batch in draws for key in batch.draw} & cells.keys()
     read = {r.key: r for batch in draws for r in ledger.reports_of(batch) if r.key in drawn}
     if not read:
         return Reads(SOURCE, Corpus.unlabelled([], labels))
-    own = strata.set_axis(stored.table["id"]).loc[list(read)]
-    weights = (own.map(strata.value_counts()) / own.map(own.value_counts())).to_numpy(float)
+    try:
+        weights = reports_represented(folder, name, list(read))
+    except UserError:
+        return Reads(SOURCE, Corpus.unlabelled([], labels))
     reports = (
         replace(r, source=SOURCE, text=clean(r.raw, sections), values=exact[key])
         for key, r in read.items()

@@ -1,7 +1,7 @@
 """Gather the answers that `guided` starts from."""
 
-from collections import defaultdict
 from functools import partial
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from labelcurve.annotation.unlabelled_sample import whole_pool
 from labelcurve.core import layout
-from labelcurve.core.corpus import Corpus
+from labelcurve.core.corpus import Corpus, Report
 from labelcurve.core.dataset import Dataset
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import Findings
@@ -19,7 +19,7 @@ from labelcurve.labelers.baseline import BaselineSettings
 from labelcurve.labelers.columns import has_probabilities
 from labelcurve.labelers.models import guided
 from labelcurve.labelers.models.terms.logistic import Floats
-from labelcurve.labelers.models.terms.outside_answers import ByText, OutsideAnswers, text_keys
+from labelcurve.labelers.models.terms.outside_answers import ByText, Keys, OutsideAnswers, text_keys
 from labelcurve.labelers.training.distillation import distil
 from labelcurve.labelers.training.recipe import Recipe
 
@@ -53,11 +53,14 @@ def _from_file(
     study: Study, settings: BaselineSettings, findings: Findings, dataset: Dataset
 ) -> Started:
     """For test reports too. They never train, but the file's answer counts when one is scored."""
-    pool = whole_pool(study, dataset.corpus)  # the model keeps the answers beyond its sample too
-    every, texts = dataset.corpus.reports + pool.reports, defaultdict(set)
-    for report in every:
-        texts[report.id].add(report.text)
-    reports = [report for report in every if len(texts[report.id]) == 1]
+    every, keys = _ids_and_keys(study, dataset.corpus)
+    first_text: dict[str, int] = {}
+    shared = set()
+    for report, key in zip(every, keys.tolist(), strict=True):
+        if first_text.setdefault(report.id, key) != key:
+            shared.add(report.id)
+    has_own_id = np.array([report.id not in shared for report in every], dtype=bool)
+    reports = list(compress(every, has_own_id))
     if not reports:
         raise UserError(
             "No report has an id of its own, so the file cannot be joined. Give the sources and "
@@ -65,9 +68,20 @@ def _from_file(
         )
     labeler = settings.file_labeler(study.root, reports, findings)
     log_odds = as_log_odds(labeler.apply(reports).scores)
-    by_text = ByText.of(text_keys(report.text for report in reports), log_odds)
+    by_text = ByText.of(keys[has_own_id], log_odds)
     record: dict[str, Any] = {"kind": "file", "shared_ids": len(every) - len(reports)}
-    for part, corpus in (("labelled", dataset.corpus), ("pool", pool)):
-        covered = np.isin(text_keys(corpus.texts), by_text.keys)
-        record[part] = {"reports": len(corpus), "covered": int(covered.sum())}
+    for part, own in zip(("labelled", "pool"), np.split(keys, [len(dataset.corpus)]), strict=True):
+        record[part] = {"reports": len(own), "covered": int(np.isin(own, by_text.keys).sum())}
     return OutsideAnswers("file", labeler.label_names, by_text), record
+
+
+def _ids_and_keys(study: Study, corpus: Corpus) -> tuple[list[Report], Keys]:
+    """The corpus and then the whole pool, since the model keeps answers beyond its sample too.
+
+    The file is joined by id, so a placeholder stands for each text, which would fill the memory.
+    """
+    reports, keys = [], []
+    for batch in chain([corpus.reports], whole_pool(study, corpus)):
+        reports += [Report(each.id, "", each.source, "text", "text") for each in batch]
+        keys.append(text_keys(each.text for each in batch))
+    return reports, np.concatenate(keys)

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from labelcurve.core.answers import Answer, Question, resolve
@@ -138,6 +139,25 @@ class StoredOutput:
             return cls(subject, pd.read_parquet(table))
         except (OSError, ValueError) as error:
             raise _lost(table) from error
+
+
+def reports_represented(folder: Path, name: str, keys: Sequence[str]) -> np.ndarray:
+    """For each of these reads, the size of its stratum over the number of reads in it.
+
+    It holds only a batch of the table's rows in memory.
+    """
+    table, _ = _files(folder, name)
+    found, counts = [], []
+    try:
+        with pq.ParquetFile(table) as file:
+            for batch in file.iter_batches(columns=["id", STRATUM]):
+                strata = batch.to_pandas().set_index("id")[STRATUM]
+                found.append(strata[strata.index.isin(keys)])
+                counts.append(strata.value_counts())
+    except (OSError, ValueError) as error:
+        raise _lost(table) from error
+    own, sizes = pd.concat(found).loc[list(keys)], pd.concat(counts).groupby(level=0).sum()
+    return (own.map(sizes) / own.map(own.value_counts())).to_numpy(float)
 
 
 def load_subject(folder: Path, name: str) -> Subject:
