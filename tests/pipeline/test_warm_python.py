@@ -40,6 +40,12 @@ def test_a_program_has_its_own_arguments_folder_variables_and_status(python, tmp
     assert (status, printed[-1]) == (1, "KeyError")
 
 
+def test_a_program_that_succeeds_finishes_its_threads_and_exit_handlers(python, tmp_path):
+    code = "import atexit, threading\natexit.register(print, 'last', end='')\n"
+    code += "threading.Timer(0.05, print, ['thread']).start()"
+    assert run(python, tmp_path, code) == (0, ["thread", "last"])
+
+
 def test_a_workspace_runs_its_own_copy_of_the_package(python, tmp_path):
     (tmp_path / "labelcurve/core").mkdir(parents=True)
     (tmp_path / "labelcurve/__init__.py").touch()
@@ -64,6 +70,7 @@ def test_libraries_stay_imported_and_programs_still_run_after_the_server_is_kill
 
 def test_a_stopped_stage_is_killed(tmp_path, monkeypatch):
     monkeypatch.setattr(local_runner, "LIBRARIES", ())
+    monkeypatch.setattr(local_runner, "WarmPython", warm_python.WarmPython)
     (tmp_path / "src").mkdir()
     (tmp_path / "src/run_stage.py").write_text(SLEEPER)
     stop = threading.Event()

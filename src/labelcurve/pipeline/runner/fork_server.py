@@ -3,6 +3,7 @@
 `warm_python.py` starts this file as a script. It needs the standard library alone.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -11,6 +12,7 @@ import runpy
 import signal
 import socket
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -97,6 +99,21 @@ def main(control: socket.socket) -> None:
     run(job["arguments"], job["folder"], job["variables"])
 
 
+def _skip_teardown(succeeded: threading.Event) -> None:
+    """Freeing the libraries' objects would copy all their memory, and take longer than a stage."""
+    if succeeded.is_set():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
+
+
 if __name__ == "__main__":
+    program_succeeded = threading.Event()
+    atexit.register(_skip_teardown, program_succeeded)  # first, so that it is the last to run
     _import(sys.argv[2:])
-    main(socket.socket(fileno=int(sys.argv[1])))
+    try:
+        main(socket.socket(fileno=int(sys.argv[1])))
+    except SystemExit as end:
+        if end.code:
+            raise
+    program_succeeded.set()
