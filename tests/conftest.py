@@ -3,6 +3,8 @@ import os
 import shutil
 import tempfile
 
+import pytest
+
 from labelcurve.core.messages import show_messages
 
 IN_MEMORY, ROOM_NEEDED = "/dev/shm", 4 * 2**30
@@ -36,6 +38,16 @@ WHOLE_STUDIES = ("tests/pipeline/", "tests/test_")
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that neither worker is left alone with one at the end."""
     items.sort(key=lambda item: not item.nodeid.startswith(WHOLE_STUDIES))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stages_share_a_fork_server():
+    from labelcurve.pipeline.runner import local_runner
+    from studies import SharedPython  # which takes the environment as it is set above
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(local_runner, "WarmPython", SharedPython)
+        yield
 
 
 def pytest_collection_finish():

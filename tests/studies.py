@@ -11,7 +11,6 @@ from pathlib import Path
 from invented import invented_rows
 from ruamel.yaml import YAML
 
-from labelcurve.pipeline.runner.local_runner import LIBRARIES
 from labelcurve.pipeline.runner.warm_python import CAN_FORK, WarmPython
 
 REPOSITORY = Path(__file__).parents[1]
@@ -25,26 +24,32 @@ ENVIRONMENT = {
     **{f"GIT_{role}_NAME": "test" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "test@example.invalid" for role in ("AUTHOR", "COMMITTER")},
 }
-PYTHON = WarmPython(ENVIRONMENT)
-DVC = ("dvc.cli.parser", "dvc.repo", "dvc.stage.cache", "dvc.parsing", "scmrepo.git", "networkx")
-OURS = (
-    "cli.main",
-    "pipeline.runner.run",
-    "pipeline.runner.dvc_adapter",
-    "pipeline.scaffold",
-    "pipeline.batches",
+_WITH_TESTS = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), str(REPOSITORY / "tests")])
 )
-STAGES = ("plan", "prepare", "final", "agreement", "verify", "forecast", "report")
+PYTHON = WarmPython(ENVIRONMENT | {"PYTHONPATH": _WITH_TESTS})
 # Imported once for each test process. A fixture that needs more, such as torch, may add to it.
-PRELOADED = [
-    *LIBRARIES,
-    *DVC,
-    *(f"labelcurve.{name}" for name in OURS),
-    *(f"labelcurve.stages.{name}" for name in STAGES),
-]
+PRELOADED = ["preloaded"]
 WARM_COMMAND = str(REPOSITORY / "tests/warm_command.py")
 # A command that begins with `sys.executable` starts afresh, and so do its stages.
 WARM = {"labelcurve": [WARM_COMMAND, "labelcurve"], "dvc": [WARM_COMMAND, "dvc"], "python": []}
+
+
+class SharedPython:
+    """For a run in the tests' own process, which would otherwise start a fork server each time."""
+
+    def __init__(self, variables):
+        self._variables = variables
+
+    def start(self, arguments, folder, output, libraries, variables):
+        command, libraries = [WARM_COMMAND, "python", *arguments], [*PRELOADED, *libraries]
+        return PYTHON.start(command, folder, output, libraries, self._variables | variables)
+
+    def warm_up(self, libraries):
+        pass
+
+    def close(self):
+        pass
 
 
 def write_reports(path, count=240, seed=0):

@@ -130,15 +130,13 @@ def test_a_stored_study_keeps_its_test_set_models_and_open_batch_and_can_be_veri
     sheet = answered(sheet_rows(study / "second.xlsx"), invented_rows(60, seed=1))
     write_sheet(study / "second.xlsx", sheet)
     assert "Batch 2 (train): 18 answers recorded" in study("labelcurve", "add", "second.xlsx")
-    study("labelcurve", "run")
-    assert len(Corpus.load(study / layout.ADDED)) == 16
-    assert pd.read_csv(study / "metrics/rounds.csv")["round"].max() == 2
-    assert "up to date" in study("dvc", "status")
-
     study("labelcurve", "next", "--for", "verify", "-n", 40, "-o", "sample.xlsx")
     sheet = answered(sheet_rows(study / "sample.xlsx"), invented_rows(60, seed=1))
     study("labelcurve", "add", write_sheet(study / "sample.xlsx", sheet))
     study("labelcurve", "run", "--jobs", "1")
+    assert len(Corpus.load(study / layout.ADDED)) == 16
+    assert pd.read_csv(study / "metrics/rounds.csv")["round"].max() == 2
+    assert "up to date" in study("dvc", "status")
     assert set(pd.read_csv(study / "metrics/verification.csv")["n_read"]) == {40}
     page = (study / "report/index.html").read_text(encoding="utf-8")
     assert "Prevalence and accuracy" in page and "Verification covered the guided model" in page

@@ -16,6 +16,7 @@ from invented import invented_rows
 
 import labelcurve
 from labelcurve.annotation.ledger import Ledger
+from labelcurve.core.study import Study
 from studies import Terminal
 
 ARCHIVE = invented_rows(240, seed=2)
@@ -54,5 +55,8 @@ def test_the_sheet_that_is_out_comes_back_and_the_study_runs(study):
     assert {path: path.read_bytes() for path in stored} == stored
     audit = pd.read_json(study / "metrics/audit.json", typ="series")
     assert (audit["added_reports"], audit["test_batch_reports"]) == (30 + 8 + 10, 30)
+    opened = Study.open(study.folder)
+    tested = set(opened.dataset().tested.patients)
+    assert tested and not tested & set(opened.added().patients)
     assert set(pd.read_csv(study / "metrics/agreement.csv")["n"]) == {12}
     assert set(pd.read_csv(study / "metrics/verification.csv")["n_drawn"]) == {40}

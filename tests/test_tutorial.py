@@ -4,11 +4,13 @@ import contextlib
 import re
 import runpy
 import shlex
+import shutil
 
 import pandas as pd
 from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
+import labelcurve
 from labelcurve.advice.next_step import stored_advice
 from labelcurve.cli.main import app
 from labelcurve.core.study import Study
@@ -50,6 +52,8 @@ def follow_tutorial(folder):
             elif not line.startswith("hf download"):  # tests use no encoder
                 said[line] = enter(here, line)
                 print(f"$ {line}\n{said[line]}")
+                if "next --for review" in line:  # which has just trained on the first 100 labels
+                    shutil.copytree(here / "data/final", folder / "first-model")
     return said
 
 
@@ -69,7 +73,11 @@ def test_the_tutorial_leads_from_no_labels_to_a_verified_archive(tmp_path):
     invented = runpy.run_path(script)
     answers = [answers for *_, answers in invented["invent"](ARCHIVED, first=800)]
     truth = pd.DataFrame(answers, columns=invented["NAMES"])
-    assert f1_score(truth, table[truth.columns], average="micro") > 0.75
+    first_model = tmp_path / "first-model"
+    labelcurve.label_file(tmp_path / "archive.csv", tmp_path / "first.csv", model=first_model)
+    by_first_model = pd.read_csv(tmp_path / "first.csv")[truth.columns]
+    after_100_labels = f1_score(truth, by_first_model, average="micro")
+    assert f1_score(truth, table[truth.columns], average="micro") > after_100_labels > 0.75
 
     assert not study("git", "status", "--porcelain")
     assert "FINDINGS:" not in study("git", "log", "--patch")

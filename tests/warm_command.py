@@ -1,20 +1,47 @@
-"""`labelcurve ...` or `dvc ...`, for a process that has already imported their libraries.
+"""`labelcurve`, `dvc` or `python`, for a process that has already imported their libraries.
 
 Their stages would import those libraries again. Here they are forked from a copy of this process.
 """
 
+import filecmp
 import os
 import socket
 import sys
+import warnings
 from pathlib import Path
 
 import psutil
 
+from labelcurve.core.fingerprint import PACKAGE
 from labelcurve.pipeline.runner import fork_server
 from labelcurve.pipeline.runner.local_runner import OUR_COMMAND
 from labelcurve.pipeline.runner.warm_python import WarmPython
 
-RUNNING_STAGES = {"run", "repro", "exp"}
+# These run stages, if only to update the model.
+RUNNING_STAGES = {"run", "repro", "exp", "next", "label", "verify", "export", "update"}
+
+
+def is_exact_copy(package):
+    names = [
+        str(Path(folder, name).relative_to(package))
+        for folder, _, files in os.walk(package)
+        if not folder.endswith("__pycache__")
+        for name in files
+    ]
+    _, differing, lacking = filecmp.cmpfiles(package, PACKAGE, names)
+    return bool(names) and not differing and not lacking
+
+
+def keep_modules_unless_edited():
+    """A study's own copy of labelcurve is imported only if it differs from the one in memory."""
+    look_first_in = fork_server._look_first_in
+
+    def only_if_edited(folder):
+        if not is_exact_copy(folder / "labelcurve"):
+            look_first_in(folder)
+
+    fork_server._look_first_in = only_if_edited
+    warnings.filterwarnings("ignore", ".* found in sys.modules", RuntimeWarning)
 
 
 def fork_a_server():
@@ -47,6 +74,10 @@ def fork_dvcs_stages():
 
 sys.argv.pop(0)
 sys.path.pop(0)
+keep_modules_unless_edited()
+if sys.argv[0] == "python":
+    fork_server.run(sys.argv[1:], str(Path.cwd()), dict(os.environ))
+    sys.exit()
 if RUNNING_STAGES.intersection(sys.argv[1:2]):
     fork_a_server()
 if sys.argv[0] == "dvc":

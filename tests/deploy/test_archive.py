@@ -9,6 +9,7 @@ import labelcurve
 from labelcurve.labelers import labelling
 from labelcurve.output import label_file as archive
 from labelcurve.output.resumable import resumable_csv
+from studies import Terminal
 
 
 def write(path, rows):
@@ -74,7 +75,8 @@ def test_an_interrupted_run_leaves_no_output_and_resumes(many, tmp_path, monkeyp
     interrupt(many, tmp_path / "out.csv", monkeypatch)
     with (tmp_path / ".out.csv.partial").open("a") as partial:
         partial.write("half a ro")
-    assert "Resuming after 2,000 reports" in label(many, "-o", tmp_path / "out.csv").stderr
+    said = Terminal(tmp_path)("labelcurve", "label", many, "-o", "out.csv")
+    assert "Resuming after 2,000 reports" in said
     labelcurve.label_file(many, tmp_path / "whole.csv")
     assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
@@ -88,7 +90,8 @@ def test_a_changed_input_starts_anew(many, tmp_path, monkeypatch):
 
 def test_a_second_writer_the_input_itself_and_an_unknown_model_are_refused(many, tmp_path):
     with resumable_csv(tmp_path / "out.csv", "another job"):
-        assert "Another run is writing" in label(many, "-o", tmp_path / "out.csv").stderr
+        said = Terminal(tmp_path)("labelcurve", "label", many, "-o", "out.csv", status=1)
+    assert "Another run is writing" in said
     with pytest.raises(labelcurve.UserError, match="the file of reports itself"):
         labelcurve.label_file(many, many)
     with pytest.raises(labelcurve.UserError, match="There is no model rulez"):

@@ -18,7 +18,7 @@ SMALL = {
 @pytest.fixture(scope="session")
 def finished_study(tmp_path_factory, worker_id):
     """A committed study that holds its own source, as this repository does."""
-    PRELOADED.append("torch._dynamo")
+    PRELOADED.extend(["torch._dynamo", "nltk.tokenize", "labelcurve.labelers.models.cnn"])
     base = tmp_path_factory.getbasetemp()
     shared = Terminal(base if worker_id == "master" else base.parent)
     study = Terminal(shared / "finished")

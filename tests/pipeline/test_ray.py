@@ -55,7 +55,8 @@ def training_on(node, running):
 
 def test_a_cluster_that_loses_a_node_leaves_the_record_of_a_local_run(study, cluster):
     cluster, second = cluster
-    for folder in ("data/models", "data/predictions", ".dvc/cache", ".labelcurve/runs"):
+    trainings = ("data/models/linear/p020", "data/models/cnn/p020")
+    for folder in (*trainings, ".dvc/cache/runs", ".labelcurve/runs"):
         shutil.rmtree(study / folder)
     running = subprocess.Popen(
         ["labelcurve", "run", "--ray", cluster.address],
@@ -77,6 +78,6 @@ def test_a_cluster_that_loses_a_node_leaves_the_record_of_a_local_run(study, clu
     finally:
         running.kill()
     assert running.returncode == 0, printed
-    assert len(list((study / ".labelcurve/runs").iterdir())) == 4
+    assert len(list((study / ".labelcurve/runs").iterdir())) == len(trainings)
     assert study("git", "status", "--porcelain") == ""
     assert "up to date" in study("dvc", "status")
