@@ -29,10 +29,13 @@ os.environ["DVC_SITE_CACHE_DIR"] = _cache.name
 os.environ["LABELCURVE_ENCODER"] = "words"  # tests download no encoder
 # One thread a test worker, as in a stage. With more, two workers' threads wait on each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# As in a stage, glibc keeps freed arrays for the next ones. It reads these as the workers start.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**26))
 show_messages()
 gc.set_threshold(20_000)  # as in a stage
 
-WHOLE_STUDIES = ("tests/pipeline/", "tests/test_")
+WHOLE_STUDIES = ("tests/pipeline/", "tests/test_", "tests/server/", "tests/verification/test_study")
 
 
 def pytest_collection_modifyitems(items):

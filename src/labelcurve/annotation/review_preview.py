@@ -1,6 +1,7 @@
 """Work out a study's ReviewOutlook, from a bounded sample so that a large archive costs no more."""
 
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,9 @@ from labelcurve.annotation.review_queue import Queue
 from labelcurve.annotation.reviewable import reviewable
 from labelcurve.annotation.study_result import laid_over
 from labelcurve.core import layout
+from labelcurve.core.archive import Archive
+from labelcurve.core.corpus import Corpus, Report, Rows
+from labelcurve.core.errors import UserError
 from labelcurve.core.predictions import PRESENT
 from labelcurve.core.study import Study
 from labelcurve.ingest.study_archive import archive_of
@@ -23,6 +27,16 @@ MOST_SCORED = 3000
 LARGEST_STEP = 200  # reports. After so many, a retrained model ranks the rest better
 
 
+def _kept_reports(archive: Archive, rows: Rows) -> Sequence[Report]:
+    """Finding them reads all of the archive's text, so they are kept beside it."""
+    path = archive.folder / f"first-{len(rows)}-by-key.jsonl"
+    with suppress(UserError):
+        return Corpus.load(path).reports
+    reports = archive.reports(rows)
+    Corpus.unlabelled(reports).save(path)
+    return reports
+
+
 def preview_review(study: Study) -> ReviewOutlook:
     archive = archive_of(study)
     if archive is None or not len(archive):
@@ -30,7 +44,7 @@ def preview_review(study: Study) -> ReviewOutlook:
     with closing(archive):
         current, ledger = read_study(study), Ledger(study.root)
         rows = np.sort(np.argsort(archive.keys)[:MOST_SCORED])  # keys are hashes
-        reports, size = archive.reports(rows), len(archive)
+        reports, size = _kept_reports(archive, rows), len(archive)
         experts = ExpertAnswers.read(ledger, current.labels, archive).of(rows)
         allowed = reviewable(ledger, current, archive)[rows]
     findings = current.labels.findings

@@ -40,6 +40,8 @@ LIBRARIES = (
     "sklearn.feature_extraction.text",
     "sklearn.linear_model",
 )
+# glibc would hand each freed array back to the system, and fault in its pages again for the next.
+REUSED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 def log_of(study: Study, stage: str) -> Path:
@@ -144,7 +146,7 @@ def stage_environment() -> dict[str, str]:
     # Stages call `python`, which must be this one even where the environment is not activated.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     ours = {"PATH": path, "PYTHONUTF8": "1", PARENT_VARIABLE: str(os.getpid())}
-    return {**os.environ, **ONE_THREAD, **ours}
+    return {**REUSED_MEMORY, **os.environ, **ONE_THREAD, **ours}
 
 
 def _show_announcements(log: Path, offset: int) -> int:
