@@ -9,10 +9,11 @@ import pytest
 from batches import POOL, hand_out, make_study, read_ledger, write_csv
 from invented import invented_rows
 
-from labelcurve.annotation import choosing, pool_index
+from labelcurve.annotation import choosing, index_batch, pool_index
 from labelcurve.annotation.candidates import by_imitation, ranked_sample
+from labelcurve.annotation.index_batch import words_of
 from labelcurve.annotation.picking import shuffled
-from labelcurve.annotation.pool_index import PoolIndex, words_of
+from labelcurve.annotation.pool_index import PoolIndex
 from labelcurve.annotation.preparation import read_study
 from labelcurve.core.errors import UserError
 from labelcurve.core.fingerprint import code_hashes
@@ -38,11 +39,38 @@ def few_candidates(tmp_path, monkeypatch):
 
 def index_of(rows, code="", **sections):
     file = ReportFile(path=write_csv("pool.csv", rows, COLUMNS))
-    return PoolIndex.open(open_archive(file, Path("index"), ""), SectionSettings(**sections), code)
+    return PoolIndex.open(
+        open_archive(file, Path("index"), ""), SectionSettings(**sections), ("no",), code
+    )
 
 
 def test_words_after_a_negation_are_marked_up_to_the_sentences_end():
-    assert words_of("No edema or mass. Mass, 3 cm.") == ["mass", "cm", "!edema", "!or", "!mass"]
+    text = "No edema or mass. Mass/nodule, 3 cm. Casino nose"
+    stated = ["mass", "nodule", "cm", "casino", "nose"]
+    assert words_of(text, ("no", "not")) == [*stated, "!edema", "!or", "!mass"]
+    assert words_of(text, ())[:2] == ["no", "edema"]
+
+
+def test_the_index_follows_the_studys_negations():
+    make_study([POOL[0] | {"text": "Kein Erguss."}])
+    study = Study.open()
+    assert choosing.own_index(study).vocabulary == ["kein", "erguss"]
+    study.params["models"][study.value("final.model")]["negations"] = ["Kein"]
+    assert choosing.own_index(study).vocabulary == ["!erguss"]
+
+
+def test_several_processes_make_the_same_index(monkeypatch):
+    monkeypatch.setattr("labelcurve.ingest.unlabelled.BATCH_REPORTS", 4)
+    rows = [POOL[0] | {"text": "NAME: Fall."}, *POOL[1:30]]
+    alone = index_of(rows)
+    monkeypatch.setattr(pool_index, "REPORTS_A_PROCESS", 10)
+    monkeypatch.setattr(pool_index, "cpu_count", lambda: 2)
+    shared, every = index_of(rows, code="again"), np.arange(len(alone))
+    assert list(shared.reports(every)) == list(alone.reports(every))
+    assert shared.keys(every) == [report.key for report in shared.reports(every)]
+    for row, report in zip(shared.words.toarray(), shared.reports(every), strict=True):
+        found = {shared.vocabulary[place] for place in row.nonzero()[0]}
+        assert found == set(words_of(report.text, ("no",)))
 
 
 def test_the_index_gives_the_reports_back_and_follows_the_file_and_the_sections(monkeypatch):
@@ -62,14 +90,14 @@ def test_the_index_gives_the_reports_back_and_follows_the_file_and_the_sections(
     assert len(index_of(rows[:5])) == 5
     assert sum(map(Path.is_dir, Path("index").iterdir())) == 1
     assert list(first.reports(np.arange(1))) == [report]  # a running server keeps its own
-    monkeypatch.setattr(pool_index, "words_of", None)
+    monkeypatch.setattr(index_batch, "words_of", None)
     assert len(index_of(rows[:5])) == 5
 
 
 def test_the_index_follows_the_code_of_the_parser(monkeypatch):
     assert "core/parser/document.py" in code_hashes(["annotation/pool_index.py"])
     assert "changed" not in index_of(POOL[:9], code="before").vocabulary
-    monkeypatch.setattr(pool_index, "clean", lambda raw, sections: "changed")
+    monkeypatch.setattr(index_batch, "clean", lambda raw, sections: "changed")
     assert index_of(POOL[:9], code="after").vocabulary == ["changed"]
 
 

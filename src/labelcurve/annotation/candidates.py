@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
+from labelcurve.annotation.index_batch import DENIED, WORD
 from labelcurve.annotation.picking import STEM
-from labelcurve.annotation.pool_index import WORD, PoolIndex
+from labelcurve.annotation.pool_index import PoolIndex
 from labelcurve.core.corpus import Rows
 from labelcurve.labelers.models.classifier import Probabilities
-from labelcurve.labelers.models.terms.vocabulary import NEGATED
 
 FEWEST_A_LABEL = 20
 DENIED_SHARE = 0.5  # of a word's weight
@@ -31,7 +31,7 @@ Weights = NDArray[np.float32]  # a row a word of the pool and a column a label
 def by_wording(pool: PoolIndex, wordings: Sequence[str]) -> Weights:
     """A label's words count by their rarity, also inside longer words."""
     words = np.array(pool.vocabulary, dtype=str)
-    bare, counts = np.char.lstrip(words, NEGATED), pool.words.sum(axis=0)
+    bare, counts = np.char.lstrip(words, DENIED), pool.words.sum(axis=0)
     shares = np.where(bare == words, 1, DENIED_SHARE)
     weights = np.zeros((len(words), len(wordings)), dtype=np.float32)
     for own, wording in zip(weights.T, wordings, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -24,7 +25,8 @@ from labelcurve.core.study import Study
 from labelcurve.ingest.study_archive import archive_of
 from labelcurve.labelers.mentions.training import fit_finder
 from labelcurve.labelers.models import guided
-from labelcurve.labelers.models.classifier import Predict, Probabilities
+from labelcurve.labelers.models.classifier import Predict, Probabilities, model_settings
+from labelcurve.labelers.models.terms.vocabulary import TermSettings
 from labelcurve.labelers.training.cross_fitting import fit_on_all
 from labelcurve.labelers.training.recipe import Recipe
 
@@ -35,7 +37,10 @@ BACKGROUND_WORDS, FEWEST_IN_BACKGROUND = 25_000, 300  # distinct words of each r
 
 def index_of(study: Study, archive: Archive) -> PoolIndex:
     sections = study.settings("sections", SectionSettings)
-    return PoolIndex.open(archive, sections, code_digest(PoolIndex.__module__))
+    model = "linear" if study.value("final.model") == "linear" else "guided"
+    block = study.value(f"models.{model}")
+    negations = cast(TermSettings, model_settings(model, block, study.root)).negations
+    return PoolIndex.open(archive, sections, negations, code_digest(PoolIndex.__module__))
 
 
 def own_index(study: Study) -> PoolIndex | None:

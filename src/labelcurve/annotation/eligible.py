@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from labelcurve.annotation.pool_index import PoolIndex, name_mark
+from labelcurve.annotation.index_batch import name_mark
+from labelcurve.annotation.pool_index import PoolIndex
 from labelcurve.core.corpus import Report, Rows
 from labelcurve.core.identity import as_marks, id_mark, names_patient, text_mark
 from labelcurve.core.split import patient_positions

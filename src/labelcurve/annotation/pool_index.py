@@ -1,42 +1,31 @@
 """The words of an archive's reports, kept on disk so that picking loads few of the reports."""
 
 import hashlib
-import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 from zipfile import BadZipFile
 
 import numpy as np
 from filelock import FileLock
+from joblib import cpu_count
 from scipy.sparse import csr_array
 
+from labelcurve.annotation.index_batch import Cells, IndexedBatch, index_batch
 from labelcurve.core.archive import Archive
 from labelcurve.core.corpus import Report, Rows
-from labelcurve.core.identity import id_mark, names_patient, text_mark
-from labelcurve.core.progress import tracked
+from labelcurve.core.progress import Progress
 from labelcurve.core.sections import SectionSettings, clean
 from labelcurve.core.storage import write_arrays
-from labelcurve.labelers.models.terms.vocabulary import NEGATED, TermSettings
+from labelcurve.core.workers import in_processes
 
-WORD = re.compile(r"[^\W\d_]{2,24}")
-_DENIED = re.compile(rf"\b(?:{'|'.join(TermSettings().negations)})\b([^.;]*)")
 _REPORTS_AT_ONCE = 20_000
-
-
-def name_mark(report: Report) -> bytes:
-    """Of the id with its patient, because ids that are row numbers recur from file to file."""
-    return id_mark(report.id, report.patient)
-
-
-def words_of(text: str) -> list[str]:
-    """Each once. Those between a negation and the sentence's end are marked."""
-    parts = _DENIED.split(text.casefold())
-    denied = (NEGATED + word for word in WORD.findall(" ".join(parts[1::2])))
-    return list(dict.fromkeys([*WORD.findall(" ".join(parts[::2])), *denied]))
+REPORTS_A_PROCESS = 10_000  # fewer do not repay its start
+MOST_PROCESSES = 8  # one process reads for them all
 
 
 class PoolIndex:
@@ -53,16 +42,19 @@ class PoolIndex:
         self.words = csr_array((np.ones(len(columns), np.float32), columns, starts), shape)
 
     @classmethod
-    def open(cls, archive: Archive, sections: SectionSettings, code: str) -> Self:
+    def open(
+        cls, archive: Archive, sections: SectionSettings, negations: tuple[str, ...], code: str
+    ) -> Self:
         """Index the archive, unless that is done. `code` hashes this module and the parser."""
-        made_by = hashlib.sha256((sections.model_dump_json() + code).encode()).hexdigest()
+        inputs = ascii((sections.model_dump_json(), negations, code))
+        made_by = hashlib.sha256(inputs.encode()).hexdigest()
         path = archive.folder / f"words-{made_by[:16]}.npz"
         with FileLock(archive.folder / "words.lock"):
             with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
                 return cls(archive, sections, path)
             for stale in archive.folder.glob("words-*.npz"):
                 stale.unlink()
-            _write(archive, sections, path)
+            _write(archive, sections, negations, path)
             return cls(archive, sections, path)
 
     def __len__(self) -> int:
@@ -84,24 +76,35 @@ class PoolIndex:
             yield from self._archive.reports(self._archive_rows[some])
 
 
-def _write(archive: Archive, sections: SectionSettings, path: Path) -> None:
+def _write(
+    archive: Archive, sections: SectionSettings, negations: tuple[str, ...], path: Path
+) -> None:
     marks, has_patient, vocabulary = bytearray(), [], dict[str, int]()
-    rows, columns, starts = array("q"), array("i"), array("i", [0])
-    batches = tracked(archive.batches(), "Indexing the pool", len(archive))
-    reports = (report for batch in batches for report in batch)
-    for row, report in enumerate(reports):
-        text = clean(report.raw, sections)
-        if not text:
-            continue
-        rows.append(row)
-        marks += text_mark(text) + id_mark(report.patient) + name_mark(report)
-        marks += bytes.fromhex(report.key)
-        has_patient.append(names_patient(report))
-        columns.extend([vocabulary.setdefault(word, len(vocabulary)) for word in words_of(text)])
-        starts.append(len(columns))
+    rows, columns, counts = array("q"), array("i"), array("i", [0])
+    with Progress("Indexing the pool", len(archive)) as progress:
+        for batch, indexed in _indexed_batches(archive, sections, negations):
+            rows.extend([progress.done + row for row in indexed.rows])
+            marks += indexed.marks
+            has_patient += indexed.has_patient
+            places = [vocabulary.setdefault(word, len(vocabulary)) for word in indexed.vocabulary]
+            columns.frombytes(np.array(places, np.int32)[indexed.words].tobytes())
+            counts.extend(indexed.word_counts)
+            progress.advance(len(batch))
     arrays = {
         "marks": np.frombuffer(marks, np.uint64).reshape(-1, 4),
         "has_patient": np.array(has_patient, dtype=bool),
         "vocabulary": np.frombuffer(" ".join(vocabulary).encode(), np.uint8),
+        "starts": np.cumsum(counts, dtype=np.int32),
     }
-    write_arrays(path, arrays | {"rows": rows, "columns": columns, "starts": starts})
+    write_arrays(path, arrays | {"rows": rows, "columns": columns})
+
+
+def _indexed_batches(
+    archive: Archive, sections: SectionSettings, negations: tuple[str, ...]
+) -> Iterator[tuple[Sequence[Cells], IndexedBatch]]:
+    work = partial(index_batch, sections=sections, negations=negations)
+    batches = ([(r.id, r.patient, r.raw) for r in batch] for batch in archive.batches())
+    processes = min(cpu_count(), len(archive) // REPORTS_A_PROCESS, MOST_PROCESSES)
+    if processes > 1:
+        return in_processes(work, batches, processes)
+    return ((batch, work(batch)) for batch in batches)

@@ -8,6 +8,8 @@ from torch import Tensor
 from labelcurve.labelers.models.neural.batches import TokenBudget, Window, Windows, pad
 from labelcurve.labelers.models.neural.network import Network
 
+PACKED_TOKENS = 1024  # a larger batch's states no longer fit in the CPU's cache
+
 
 def window_logits(network: Network, windows: Sequence[Window], budget: TokenBudget) -> Tensor:
     """Each distinct window runs once."""
@@ -23,6 +25,8 @@ def window_logits(network: Network, windows: Sequence[Window], budget: TokenBudg
 
 def _batches(windows: list[Window], tokens: int, skips_padding: bool) -> Iterator[list[Window]]:
     """In order. Unless padding is free, the windows of a batch have one length."""
+    if skips_padding:
+        tokens = min(tokens, PACKED_TOKENS)
     batch: list[Window] = []
     used = 0
     for window in windows:
