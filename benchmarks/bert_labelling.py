@@ -6,6 +6,7 @@ best counts. Times are CPU seconds after loading.
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ from labelcurve.core.dataset import TrainingData
 from labelcurve.labelers.models.bert import HEAD_GAIN, Model, Settings
 from labelcurve.labelers.models.classifier import Context
 from labelcurve.labelers.models.neural.pretrained import find_encoder, quiet_libraries
+
+REPORTS_A_TURN = 250
 
 
 class TokenHeadClassifier(transformers.PreTrainedModel):
@@ -75,15 +78,33 @@ def main():
     texts, peer = held_out.texts, pipeline_of(model)
     trials = {size: timed(peer, texts[:64], size)[0] for size in (1, 2, 4, 8, 32)}
     best = min(trials, key=trials.get)
+    in_float = Model(model.settings.model_copy(update={"int8": False}))
+    in_float.network, in_float.tokenizer = model.network, model.tokenizer
+    sides = {
+        "labelcurve": model.predict,
+        "labelcurve, int8: false": in_float.predict,
+        f"pipeline, batches of {best}": partial(peer, batch_size=best),
+    }
+    model.predict(texts[:1])  # which makes the int8 weights
+    # The sides take turns, so that a busy machine slows them alike.
+    parts = {title: [] for title in sides}
+    for start in range(0, len(texts), REPORTS_A_TURN):
+        for title, predict in sides.items():
+            parts[title].append(timed(predict, texts[start : start + REPORTS_A_TURN]))
     runs = {
-        "labelcurve": timed(model.predict, texts),
-        f"pipeline, batches of {best}": timed(peer, texts, best),
+        title: (sum(seconds for seconds, _ in own), np.vstack([scores for _, scores in own]))
+        for title, own in parts.items()
     }
     print("| Labelled by | Reports a CPU second | Times labelcurve's time | Micro AUC-PR |")
     print("|---|---|---|---|")
     for title, (seconds, scores) in runs.items():
         ratio, score = seconds / runs["labelcurve"][0], micro_auc_pr(held_out, scores)
         print(f"| {title} | {len(texts) / seconds:.0f} | {ratio:.2f} | {score:.4f} |")
+    ours, exact, expected = (scores for _, scores in runs.values())
+    print(f"Largest difference from the pipeline in float32: {np.abs(exact - expected).max():.1e}")
+    moved, flipped = np.abs(ours - expected), (ours > 0.5) != (expected > 0.5)
+    print(f"By default: {moved.max():.3f}, and {moved.mean():.4f} on average.")
+    print(f"{flipped.sum()} of {flipped.size:,} probabilities cross 0.5.")
 
 
 if __name__ == "__main__":

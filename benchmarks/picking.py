@@ -4,24 +4,24 @@
 
 Each report is one of OpenI's with a random word and a measurement added to every sentence, so
 hardly a sentence recurs. One in 2,000 also gets a rare finding. OpenI's coding answers the batches.
-The peer is one pass of scikit-learn's TF-IDF over the file, which plain uncertainty sampling needs.
+The peer is commit 1797b8d, taken from git, and the two take turns. Use an idle machine.
 """
 
 import argparse
 import json
 import random
 import re
+import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
 from descriptions import STAGE
-from measure import measure
-from sklearn.feature_extraction.text import TfidfVectorizer
+from measure import measure, unpack_commit
 
 from labelcurve.core import layout
 
+REPOSITORY = Path(__file__).resolve().parents[1]
 RARE, ONE_IN = {"pneumatosis": "pneumatosis, or gas in the bowel wall"}, 2000
 RARE_WORDINGS = ["Pneumatosis is present", "There is gas in the bowel wall", "Intramural gas"]
 PLAIN_WORDS = str.split(
@@ -48,36 +48,45 @@ def write_pool(corpus, count, folder):
     return table.set_index("id").iloc[:, 2:]
 
 
+def labelcurve(code, folder, *arguments):
+    python = ("env", f"PYTHONPATH={code / 'src'}", sys.executable)
+    return measure(folder, *python, "-m", "labelcurve", *arguments)
+
+
+def show(title, cost):
+    times = f"{cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU"
+    print(f"{title}: {times}, {cost.total_gb:.2f} GB", flush=True)
+
+
+def label_batch(code, study, number, truth):
+    """Returns the cost of picking it."""
+    path = study / f"inputs/batch{number}.csv"
+    cost = labelcurve(code, study, "next", "-n", 20, "-o", path)
+    sheet = pd.read_csv(path)
+    sheet[truth.columns] = truth.loc[sheet["report_id"]].to_numpy()
+    sheet.to_csv(path, index=False)
+    labelcurve(code, study, "add", path)
+    show(f"batch {number}, {study.name}", cost)
+    print("  positives:", sheet[truth.columns].sum().to_dict())
+    return cost
+
+
 def main(options, folder):
     corpus, described = STAGE.openi(options.archive)
-    truth, study = write_pool(corpus, options.reports, folder), folder / "study"
+    truth = write_pool(corpus, options.reports, folder)
     (folder / "findings.yaml").write_text(json.dumps({"findings": described | RARE}))
-
-    def run(title, *arguments, where=study):
-        cost = measure(where, "labelcurve", *arguments)
-        print(
-            f"{title}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU, "
-            f"{cost.total_gb:.2f} GB",
-            flush=True,
-        )
-        return cost.cpu_seconds
-
-    run("init", "init", "study", "--pool", "pool.csv", "--findings", "findings.yaml", where=folder)
-    for batch in range(1, options.batches + 1):
-        path = study / f"inputs/batch{batch}.csv"
-        last = run(f"batch {batch}", "next", "-n", 20, "-o", path)
-        sheet = pd.read_csv(path)
-        sheet[truth.columns] = truth.loc[sheet["report_id"]].to_numpy()
-        sheet.to_csv(path, index=False)
-        print("  positives:", sheet[truth.columns].sum().to_dict())
-        measure(study, "labelcurve", "add", path)
-    started = time.process_time()
-    TfidfVectorizer().fit_transform(pd.read_csv(folder / "pool.csv")["text"])
-    print(f"The last batch took {last / (time.process_time() - started):.2f} of the peer's time.")
+    versions = {"now": REPOSITORY, "earlier": unpack_commit(options.earlier, folder / "code")}
+    for name, code in versions.items():
+        labelcurve(code, folder, "init", name, "--pool", "pool.csv", "--findings", "findings.yaml")
+    for number in range(1, options.batches + 1):
+        now, earlier = (label_batch(versions[n], folder / n, number, truth) for n in versions)
+        wall, cpu = earlier.seconds / now.seconds, earlier.cpu_seconds / now.cpu_seconds
+        print(f"The earlier version takes {wall:.2f} times as long, and {cpu:.2f} times the CPU.")
     if options.label:
-        run("run", "run")
+        show("run", labelcurve(REPOSITORY, folder / "now", "run"))
         labelling = ("label", folder / "some.csv", "--model", "data/final", "-o", "../labels.csv")
-        run(f"label, {LABELLED_WITH:,} reports", *labelling)
+        cost = labelcurve(REPOSITORY, folder / "now", *labelling)
+        show(f"label, {LABELLED_WITH:,} reports", cost)
 
 
 if __name__ == "__main__":
@@ -85,8 +94,9 @@ if __name__ == "__main__":
     parser.add_argument("archive", type=Path, nargs="?", default=layout.OPENI)
     parser.add_argument("--reports", type=int, default=200_000)
     parser.add_argument("--batches", type=int, default=3)
+    parser.add_argument("--earlier", default="1797b8d", metavar="COMMIT")
     parser.add_argument("--label", action="store_true", help="then time `run` and `label`")
-    parser.add_argument("--keep", type=Path, help="an empty folder in which the study is kept")
+    parser.add_argument("--keep", type=Path, help="an empty folder in which the studies are kept")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        main(arguments, arguments.keep or Path(temporary))
+        main(arguments, (arguments.keep or Path(temporary)).resolve())

@@ -204,7 +204,11 @@ def time_and_score(contender, name, settings, training, held_out, seed):
         contender(name, settings, training.take(np.arange(2)), 0)
         started = time.process_time()
         predict = contender(name, settings, training, seed)
-        return time.process_time() - started, micro_auc_pr(held_out, predict(held_out.texts))
+        seconds = time.process_time() - started
+        score = micro_auc_pr(held_out, predict(held_out.texts))
+    run = f"{name}, {contender.__name__}, seed {seed}"
+    print(f"{run}: {seconds:.1f} s, {score:.3f}", file=sys.stderr, flush=True)
+    return seconds, score
 
 
 def compare(name, arguments, processes):
@@ -215,14 +219,12 @@ def compare(name, arguments, processes):
     # The two sides take turns, so that a busy machine slows both alike.
     runs = [
         (side, processes.submit(time_and_score, side, name, settings, *parts, seed))
-        for seed in range(arguments.seeds)
+        for seed in arguments.seeds
         for side in (peer, ours)
     ]
     results = {ours: [], peer: []}
     for side, run in runs:
-        seconds, score = run.result()
-        results[side].append((seconds, score))
-        print(f"{name}, {side.__name__}: {seconds:.1f} s, {score:.3f}", file=sys.stderr)
+        results[side].append(run.result())
     our_seconds = np.mean(results[ours], axis=0)[0]
     titles = {ours: "labelcurve", trainer: "Trainer, grouped by length", plain_loop: "plain loop"}
     for side in results:
@@ -238,7 +240,7 @@ def main():
     parser.add_argument("--models", nargs="+", default=["cnn", "rnn", "rcnn", "bert"])
     parser.add_argument("--reports", type=int, help="to train on; default 1024, for bert 384")
     parser.add_argument("--epochs", type=int, help="by default the model's own, for bert 3")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--jobs", type=int, default=1, help="trainings at once")
     arguments = parser.parse_args()
     print("| Model | Trained by | CPU seconds | Times labelcurve's | Micro AUC-PR (range) |")
