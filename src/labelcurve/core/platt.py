@@ -22,8 +22,9 @@ def fit_line(
 ) -> Line:
     """The most probable line, if its slope and its height at `pivot` are normal around `prior`'s.
 
-    Picked reports have a narrow range of scores, which fixes one point of the line. With the
-    archive's prevalence as the pivot, their errors tilt the line and do not move all of it.
+    Picked reports have a narrow range of scores, which fixes one point of the line. With a
+    score that is typical of the archive as the pivot, their errors tilt the line and do not move
+    all of it.
     """
     from scipy.optimize import minimize  # slow to import, and labelling does not need it
 

@@ -60,6 +60,10 @@ class Closeness:
         """By word and query."""
         return self._similarity.relatedness(words)[:, [self._column[w] for w in self.wholes]]
 
+    def spelling(self, words: Sequence[str]) -> Scores:
+        """By word and query: how much of the query's spelling it has."""
+        return self._spelt_like_whole([(word,) for word in words])
+
     def _coverage(self, sentences: Sequence[Words]) -> Scores:
         best = self._best_matches(sentences)
         scores = np.zeros((len(sentences), len(self._queries)))

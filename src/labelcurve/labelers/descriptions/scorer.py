@@ -68,6 +68,7 @@ class Scorer:
             self.places[name] = slice(first, len(queries))
             self._asked += [asked_for(name, finding)] * (len(queries) - first)
         self.count = len(queries)
+        self.all_clear = np.array([query.all_clear for query in queries])
         self._recommended = [
             column for column, each in enumerate(self._asked) if "recommendation" in each.sections
         ]

@@ -190,6 +190,7 @@ class Model:
         in_use = np.asarray(described.any(axis=0))
         prior = start.calibrated(start.prior(ruled, described), bags, labelled, in_use)
         lessons = [each.lesson(self.vocabulary, prior) for each in teachers if each.texts]
+        lessons += start.hints(in_use)
         guided = ruled | in_use | taught
         self.weights, self.topic = fit_pooled(
             bags, labelled.labels, labelled.mask & guided, prior, lessons

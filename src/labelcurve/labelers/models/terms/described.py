@@ -68,12 +68,15 @@ class Scored(NamedTuple):
     related: Floats
     topic_shares: Floats
     prevalence: Floats
+    spelt: Floats  # by word and label: how much of the description's spelling it has
+    all_clear: Flags  # by label: it asks whether the report as a whole finds nothing
 
     @classmethod
     def nothing(cls, labels: int) -> "Scored":
         odds, asked = np.zeros((1, 0, labels)), np.ones((1, labels), dtype=bool)
         by_word, by_label = np.zeros(0), np.zeros(labels)
-        return cls([], [""], odds, asked, [], [], by_word, by_word, odds[0], by_label, by_label)
+        of_topics = (by_word, by_word, odds[0], by_label, by_label)
+        return cls([], [""], odds, asked, [], [], *of_topics, odds[0], ~asked[0])
 
 
 def scored_texts(
@@ -119,6 +122,8 @@ def scored_texts(
         topics.uses,
         topics.rarity,
         *map(by_label, (topics.related, topics.shares, topics.prevalence)),
+        by_label(scorer.closeness.spelling(topics.words)),
+        by_label(scorer.all_clear) > 0,
     )
 
 

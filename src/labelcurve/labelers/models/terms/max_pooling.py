@@ -60,9 +60,13 @@ class PooledWeights:
     def logits(self, bags: Bags) -> Floats:
         return bags.best(self.by_sentence(bags)) + bags.by_report()[0] @ self.report_terms
 
+    def add(self, change: "PooledWeights", times: Floats | float) -> None:
+        for own, changed in zip(vars(self).values(), vars(change).values(), strict=True):
+            own += times * changed
+
 
 class Lesson(NamedTuple):
-    """What another labeler's answers changed in a model. It is one more signal."""
+    """One more signal: a hint, or what another labeler's answers changed in a model."""
 
     change: PooledWeights
     prior: tuple[float, float, float]  # as DESCRIPTION_PRIOR
@@ -109,8 +113,11 @@ class Prior:
         means[0] += self.constant
         return means, priors[1], priors[2]
 
-    def logits(self, bags: Bags) -> Floats:
-        logits = self.weights().logits(bags)
+    def logits(self, bags: Bags, lessons: Sequence[Lesson]) -> Floats:
+        weights = self.weights()
+        for lesson in lessons:
+            weights.add(lesson.change, lesson.prior[0])
+        logits = weights.logits(bags)
         return logits + self.topic.weight * self.topic.standing(bags) if self.topic else logits
 
     def calibrated(self, slopes: Floats, intercepts: Floats) -> "Prior":
@@ -281,8 +288,7 @@ def fit_pooled(
         mask.sum(axis=0) + 1
     )
     for trust, change in zip(of_signals[first_lesson:], changes, strict=True):
-        for own, changed in zip(vars(weights).values(), vars(change).values(), strict=True):
-            own += trust * changed
+        weights.add(change, trust)
     whole = None
     if topic:
         terms = np.zeros(topic.described.related.shape)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Self
 
@@ -13,8 +14,9 @@ from labelcurve.core.platt import UNCHANGED, fit_line
 from labelcurve.labelers.descriptions.topics import against_rivals, blend
 from labelcurve.labelers.models.terms.aside_terms import unmarked_terms, with_aside_terms
 from labelcurve.labelers.models.terms.described import FLOOR, Scored, described_terms
+from labelcurve.labelers.models.terms.hints import for_labels, hints_from
 from labelcurve.labelers.models.terms.logistic import Floats, fit_weights
-from labelcurve.labelers.models.terms.max_pooling import Prior, TopicPrior
+from labelcurve.labelers.models.terms.max_pooling import Lesson, Prior, TopicPrior
 from labelcurve.labelers.models.terms.ruled_sentences import Bags, Sentence
 from labelcurve.labelers.models.terms.topic_terms import TopicWeights
 from labelcurve.labelers.models.terms.vocabulary import TermSettings, Vocabulary
@@ -78,6 +80,17 @@ class Start:
         topic = TopicPrior(whole, mean, spread, weight, shares)
         return replace(prior, scale=of_sentence, constant=constant + of_topic * mean, topic=topic)
 
+    def hints(self, described: Flags) -> list[Lesson]:
+        """For these labels, as far as one sentence decides them."""
+        if not (self.topic.rarity.any() and described.any()):
+            return []
+        return for_labels(self._hints, described * (1 - self.scored.topic_shares))
+
+    @cached_property
+    def _hints(self) -> list[Lesson]:
+        by_sentence = self.prior(self.ruled, self.described).weights().by_sentence(self.archive)
+        return hints_from(self.archive, by_sentence, self.scored, self.vocabulary)
+
     def ranking(self, bags: Bags, by_rules: Flags, described: Floats) -> Floats:
         """By report and label, scores that owe nothing to a label."""
         best = np.where(by_rules, np.inf, bags.best(bags.features @ described))
@@ -87,7 +100,9 @@ class Start:
         """A description's scale is a guess. It is set first, or terms would take the blame."""
         lines = np.tile(UNCHANGED, (len(described), 1))
         if len(labelled) and described.any():
-            odds, pivots = prior.logits(bags), logit(expit(prior.logits(self.archive)).mean(axis=0))
+            hints = self.hints(described)
+            odds, of_archive = (prior.logits(each, hints) for each in (bags, self.archive))
+            pivots = logit(expit(of_archive).mean(axis=0))
             for label in np.flatnonzero(described):
                 known = labelled.mask[:, label]
                 own = (labelled.labels[known, label], odds[known, label], np.ones(known.sum()))

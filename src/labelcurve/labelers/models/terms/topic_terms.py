@@ -13,6 +13,13 @@ from labelcurve.labelers.models.terms.ruled_sentences import Bags
 from labelcurve.labelers.models.terms.vocabulary import STEM_LENGTHS, Vocabulary
 
 
+def by_term(of_words: Floats, scored: Scored, vocabulary: Vocabulary) -> Floats:
+    """A term takes the mean of the rows of the words that it stands for."""
+    by_word = vocabulary.matrix([word[: STEM_LENGTHS[-1]]] for word in scored.words)
+    uses = np.maximum(by_word.T @ scored.uses, 1)
+    return np.asarray(by_word.T @ (scored.uses[:, None] * of_words) / uses[:, None])
+
+
 @dataclass(frozen=True, eq=False)
 class TopicWeights:
     rarity: Floats  # by term; 0 for one that is no whole word of the main text
@@ -22,12 +29,8 @@ class TopicWeights:
 
     @classmethod
     def described(cls, scored: Scored, vocabulary: Vocabulary) -> Self:
-        """A term takes the mean of the words that it stands for."""
-        by_word = vocabulary.matrix([word[: STEM_LENGTHS[-1]]] for word in scored.words)
-        uses = by_word.T @ scored.uses
-        known = np.maximum(uses, 1)
-        rarity = by_word.T @ (scored.uses * scored.rarity) / known
-        related = by_word.T @ (scored.uses[:, None] * scored.related) / known[:, None]
+        rarity = by_term(scored.rarity[:, None], scored, vocabulary)[:, 0]
+        related = by_term(scored.related, scored, vocabulary)
         return cls(rarity, related, np.eye(related.shape[1]), np.zeros(related.shape))
 
     def features(self, bags: Bags) -> csr_array:
