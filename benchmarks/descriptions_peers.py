@@ -1,12 +1,16 @@
-"""Descriptions beside SetFit and beside zero-shot entailment, on OpenI's test half and one thread.
+"""Descriptions beside SetFit and beside zero-shot entailment, on OpenI's test half.
 
+    python benchmarks/descriptions_peers.py guided NLMCXR_reports.tgz
     python benchmarks/descriptions_peers.py setfit NLMCXR_reports.tgz    # pip install setfit
     python benchmarks/descriptions_peers.py entailment NLMCXR_reports.tgz
 
 Times are CPU seconds, with loading each model and without importing the libraries.
+`guided` and `setfit` learn from the same reports: studies/descriptions/metrics/picked.txt lists
+100 in the order in which `guided` once picked them. The figures go to peers.json beside it.
 """
 
 import argparse
+import json
 import tempfile
 import time
 from pathlib import Path
@@ -14,17 +18,22 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from descriptions import STAGE
+from descriptions import STAGE, halves, scores
 from sklearn.metrics import average_precision_score
 
+from labelcurve.core.corpus import Corpus
 from labelcurve.core.findings import Findings
-from labelcurve.core.split import SplitSettings, split_corpus
 from labelcurve.labelers.descriptions.encoder import DEFAULT_ENCODER, open_encoder
 from labelcurve.labelers.descriptions.labeler import DescriptionLabeler
+from labelcurve.labelers.training.calibration import calibrated
+from labelcurve.labelers.training.cross_fitting import archive_scores, cross_fit, fit_on_all
+from labelcurve.labelers.training.held_out import HeldOut
+from labelcurve.labelers.training.thresholds import Goal
 
 ENTAILMENT, HYPOTHESIS = "facebook/bart-large-mnli", "The patient has {}."
 POSITIVES, NEGATIVES = 6, 18  # of each finding, since the peer answers about one question a second
-TESTED = 600  # reports, beside SetFit
+METRICS = Path(__file__).parents[1] / "studies/descriptions/metrics"
+PICKED, FIGURES = METRICS / "picked.txt", METRICS / "peers.json"
 
 
 def timed(name, work):
@@ -32,29 +41,46 @@ def timed(name, work):
     print(f"{name}: macro AUC-PR {work():.3f} in {time.process_time() - started:.0f} s", flush=True)
 
 
-def beside_setfit(pool, tested, described, folder):
-    """Both learn from the 100 reports that `guided` picks. Our time includes the picking."""
+def by_guided(labelled, unlabelled, tested, described, folder):
+    """With cross-validation and thresholds, as in `run`, and with no vector cached."""
+    recipe = STAGE.described_recipe(described, DEFAULT_ENCODER, folder)
+    model = fit_on_all(recipe, labelled, unlabelled)
+    archive = archive_scores(model, unlabelled, len(described))
+    held_out = HeldOut(labelled, *cross_fit(recipe, labelled, unlabelled), archive)
+    lines, thresholds = held_out.settle(Goal())
+    probabilities = calibrated(model.predict(tested.texts), lines)
+    return probabilities, probabilities >= [each.value for each in thresholds]
+
+
+def by_setfit(labelled, unlabelled, tested, described, folder):
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    tested, learnt = tested.take(np.random.default_rng(0).permutation(len(tested))[:TESTED]), []
+    encoder = str(open_encoder(DEFAULT_ENCODER).folder)
+    model = SetFitModel.from_pretrained(encoder, multi_target_strategy="one-vs-rest")
+    quiet = {"report_to": "none", "save_strategy": "no", "output_dir": str(folder)}
+    examples = {"text": labelled.texts, "label": labelled.labels.astype(int).tolist()}
+    Trainer(model, TrainingArguments(**quiet), Dataset.from_dict(examples)).train()
+    probabilities = np.asarray(model.predict_proba(tested.texts))
+    return probabilities, probabilities >= 0.5  # as its `predict` decides
 
-    def ours():
-        recipe = STAGE.described_recipe(described, DEFAULT_ENCODER, folder)
-        *_, (model, labelled) = STAGE.picked_models(recipe, pool, range(0, 101, 20), 0)
-        learnt.append({"text": labelled.texts, "label": labelled.labels.astype(int).tolist()})
-        return average_precision_score(tested.labels, model.predict(tested.texts))
 
-    def peer():
-        encoder = str(open_encoder(DEFAULT_ENCODER).folder)
-        model = SetFitModel.from_pretrained(encoder, multi_target_strategy="one-vs-rest")
-        quiet = {"report_to": "none", "save_strategy": "no", "output_dir": str(folder)}
-        arguments = TrainingArguments(**quiet)
-        Trainer(model, arguments, Dataset.from_dict(learnt[0])).train()
-        return average_precision_score(tested.labels, np.asarray(model.predict_proba(tested.texts)))
+LEARNERS = {"guided": by_guided, "setfit": by_setfit}
 
-    timed("guided", ours)
-    timed("SetFit, at its defaults", peer)
+
+def learn_and_label(name, count, pool, tested, described):
+    picked = np.isin([report.id for report in pool.reports], PICKED.read_text().split()[:count])
+    labelled = pool.take(np.flatnonzero(picked))
+    unlabelled = Corpus.unlabelled(pool.take(np.flatnonzero(~picked)).reports)
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.process_time()
+        output = LEARNERS[name](labelled, unlabelled, tested, described, Path(folder))
+    figures = {"cpu_seconds": time.process_time() - started} | scores(tested, *output)
+    rounded = {key: round(float(value), 4) for key, value in figures.items()}
+    print(name, rounded)
+    earlier = json.loads(FIGURES.read_text()) if FIGURES.exists() else {}
+    figures = earlier | {f"{name}, {count} labels": rounded | {"threads": torch.get_num_threads()}}
+    FIGURES.write_text(json.dumps(figures, indent=2, sort_keys=True) + "\n")
 
 
 def beside_entailment(tested, described):
@@ -90,16 +116,15 @@ def beside_entailment(tested, described):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", choices=["setfit", "entailment"])
+    parser.add_argument("peer", choices=[*LEARNERS, "entailment"])
     parser.add_argument("archive", type=Path)
+    parser.add_argument("--labels", type=int, default=100, choices=[40, 100])
+    parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
-    torch.set_num_threads(1)
+    torch.set_num_threads(options.threads)
     assert transformers.BertModel and transformers.AutoTokenizer  # imported on first use
-    corpus, descriptions = STAGE.openi(options.archive)
-    split = split_corpus(corpus, {"openi": 0.5}, SplitSettings())
-    halves = corpus.take(split.pool_rows(0)), corpus.take(split.test_rows(0))
+    pool, tested, descriptions = halves([options.archive], tuning=False)
     if options.peer == "entailment":
-        beside_entailment(halves[1], descriptions)
+        beside_entailment(tested, descriptions)
     else:
-        with tempfile.TemporaryDirectory() as temporary:
-            beside_setfit(*halves, descriptions, Path(temporary))
+        learn_and_label(options.peer, options.labels, pool, tested, descriptions)
