@@ -21,8 +21,8 @@ from labelcurve.core.corpus import Corpus, Report
 from labelcurve.core.findings import Finding, Findings
 from labelcurve.core.sections import SectionSettings, clean
 from labelcurve.core.split import patient_positions
-from labelcurve.evaluation.final_model import settle, trained_finder
-from labelcurve.labelers.mentions.ranker import MIN_PATIENTS
+from labelcurve.evaluation.final_model import blended_finder, settle
+from labelcurve.labelers.mentions.training import cross_fit_finder
 from labelcurve.labelers.model_folder import DeployedModel
 from labelcurve.labelers.models.classifier import model_settings
 from labelcurve.labelers.rules.starter import starter_rules
@@ -44,7 +44,8 @@ def deployed(name, settings, training):
     recipe = Recipe(name, model_settings(name, settings))
     held_out = HeldOut(corpus, *cross_fit(recipe, corpus, nothing))
     lines, thresholds = settle(held_out, Goal(), FINDINGS)
-    finder, _ = trained_finder(FINDINGS, held_out, lines, sections, MIN_PATIENTS)
+    finder, options = cross_fit_finder(FINDINGS, corpus, held_out.folds, sections)
+    finder, _ = blended_finder(finder, options, held_out, lines)
     classifier = fit_on_all(recipe, corpus, nothing)
     return DeployedModel(name, classifier, sections, FINDINGS, lines, thresholds, finder)
 

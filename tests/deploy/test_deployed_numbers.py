@@ -1,16 +1,20 @@
 import json
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from batches import write_csv
 from nodules import FINDINGS, NAMES, make_nodule_study, nodule_rows
+from yaml import safe_load
 
+import labelcurve
 from labelcurve.annotation.choosing import Picker, eligible_in, own_index
 from labelcurve.annotation.preparation import read_study
 from labelcurve.core.study import Study
 from labelcurve.ingest.source_settings import ReportFile
 from labelcurve.labelers.loading import load_descriptions, load_labeler
+from labelcurve.labelers.mentions.ranker import Ranker
 from labelcurve.labelers.model_folder import DeployedModel
 from labelcurve.output.label_file import label_reports
 from labelcurve.stages import crossfit, final
@@ -65,6 +69,34 @@ def test_a_trained_model_gives_sides_and_sizes_with_their_evidence(folder):
     disputed = pd.read_csv("data/disputed.csv", dtype=str).query("label == 'size'")
     assert set(disputed["given"]) == {"177"}
     assert json.loads(Path("data/final/manifest.json").read_text())["format_version"] == 3
+
+
+def test_a_stored_finder_still_answers(folder):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures/model-3.zip", "model")
+    output = labelled_file(load_labeler("model"))
+    for name in ("side", "size"):
+        assert list(output[name]) == expected(name)
+
+
+def test_a_new_threshold_does_not_train_the_finder_again(folder, monkeypatch):
+    train(nodule_rows(60))
+    before = Path("data/final/finder.npz").read_bytes()
+    monkeypatch.delattr(Ranker, "fit")
+    params = Path("params.yaml")
+    params.write_text(params.read_text().replace("{model: linear}", "{model: linear, recall: 0.9}"))
+    final.main(Study.open())
+    assert Path("data/final/finder.npz").read_bytes() == before
+
+
+def test_a_learning_curve_scores_choices_and_numbers_by_accuracy():
+    table, findings = pd.DataFrame(nodule_rows(100)), safe_load(FINDINGS)["findings"]
+    mistyped = table.index[table["size"].str.isdigit()][::3]
+    table.loc[mistyped, "size"] = "177"
+    asked = {"sizes": ["p100"], "test": 0.5, "settings": {"repeats": 1}}
+    scores = labelcurve.learning_curve(table, findings=findings, **asked).set_index("curve").score
+    assert "size=stated" not in scores
+    assert scores["side"] > 0.9
+    assert 0.5 < scores["size"] < 0.85
 
 
 def only_sizes(rows):

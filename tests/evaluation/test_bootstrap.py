@@ -121,3 +121,15 @@ def test_an_evaluation_survives_its_file(tmp_path):
     path.write_bytes(b"not an archive")
     with pytest.raises(UserError, match="damaged"):
         Evaluation.load(path)
+
+
+def test_that_a_number_is_stated_is_left_out_of_the_averages():
+    truth = invented_truth(names=("common", "size=stated", "never"))
+    scores = np.random.default_rng(0).random((1, *truth.labels.shape))
+    found = estimate(truth, scores, FEW)
+    assert found.auc_pr[MACRO] == pytest.approx(found.auc_pr[COMMON])
+    assert found.positives[MICRO] == found.positives[COMMON]
+    truth = replace(truth, mask=truth.mask & [True, True, False])
+    found = estimate(truth, scores, FEW)
+    assert found.auc_pr[MICRO] == pytest.approx(found.auc_pr[COMMON])
+    assert found.replicates[..., MICRO] == pytest.approx(found.replicates[..., COMMON])

@@ -76,6 +76,20 @@ Page 1 of 2
         ("gradient", "Aortic valve: peak gradient 64 mmHg, mean gradient 38 mm Hg.", "38"),
         ("polyps", "Three polyps were removed from the sigmoid at 25 cm.", "3"),
         ("polyps", "Two polyps were removed from the caecum. One polyp in the rectum.", "3"),
+        ("polyps", "Preparation 8/9. Caecum: 2 polyps.\nA 4 mm polyp in the rectum.", "3"),
+        ("polyps", "Two 3 mm polyps above. Two polyps below. A total of 4 polyps.", "4"),
+        ("polyps", "HISTORY: four polyps.\nFINDINGS: One flat polyp.", "1"),
+        ("cores", "Carcinoma in 2 of 9 cores (1/4 left, 1/5 right).\nB. Benign cores (0/3).", "12"),
+        ("cores", "A. Two cores, benign.\nB. Carcinoma in one of two cores (1/2).", "4"),
+        ("cores", "A. Cores (0/2).\nB. Cores (0/3).\nC. Cores (0/5).\nD. Cores (0/1).", "11"),
+        ("cores", "Level 2 cores: six cores, no tumour. Level 3 cores: one core, no tumour.", "7"),
+        ("cores", "A. Benign cores (0/4).\nB. Grade 4+3 (7/10).\nC. Benign cores (0/2).", "6"),
+        ("cores", "Number of cores examined: 14\nNumber involved: 3", "14"),
+        ("involved", "Number of cores examined: 14\nNumber involved: 3", "3"),
+        ("size", "The nodule was 14 mm in May and is 12 mm today.", "12"),
+        ("size", "A 7 mm nodule. Nodules of 8 mm or more need sampling.", "7"),
+        ("side", "A smaller 4 mm left nodule. A nodule on the right. It measures 9 mm.", "right"),
+        ("grade", "Block 1: tumour.\nNuclear grade 11/IV.", "2"),
         ("cores", SPECIMENS, "12"),
         ("cores", SPECIMENS + "Summary: carcinoma in 3/12 cores.", "12"),
         ("cores", SPECIMENS.replace("0/3", "013").replace("1/5", "l/5"), "12"),
@@ -104,6 +118,14 @@ def test_evidence_is_the_sentence_of_the_answer_in_the_raw_text():
     text = "<p>The aorta measures 34 mm.</p><p>A <b>1.8 cm</b> nodule is new.</p><p>No fluid.</p>"
     (evidence,) = Finder.start(ASKED).predict([text], evidence=True)["size"].evidence
     assert evidence.quoted == "A 1.8 cm nodule is new"
+
+
+def test_null_characters_between_the_letters_hide_nothing():
+    text = "\0".join("The aorta measures 34 mm. A 1.8 cm nodule is new. No fluid.")
+    prediction = Finder.start(ASKED).predict([text], evidence=True)["size"]
+    (evidence,) = prediction.evidence
+    assert prediction.answers[0] == 18
+    assert text[evidence.start : evidence.end] == "\0".join("A 1.8 cm nodule is new")
 
 
 def corpus_of(findings, rows):
@@ -147,6 +169,15 @@ def test_a_choice_is_inferred_from_a_measurement():
     rows = [(text, {"risk": answers["risk"]}) for text, answers in german(140, 1)]
     finder = fit_finder(findings, corpus_of(findings, rows[:60]), SectionSettings())
     assert accuracy(finder, "risk", rows[60:]) >= 0.9
+
+
+def test_reports_that_name_a_choice_teach_how_to_infer_it():
+    risk = {"description": "Rundherd", "choices": ["low", "middle", "high"], "ordered": True}
+    findings = Findings.parse({"risk": risk}, "test")
+    rows = [(text, {"risk": answers["risk"]}) for text, answers in german(140, 1)]
+    named = [(f"{text} Risk: {answers['risk']}.", answers) for text, answers in rows[:60]]
+    finder = fit_finder(findings, corpus_of(findings, named), SectionSettings())
+    assert accuracy(finder, "risk", rows[60:]) >= 0.85
 
 
 def nodules(count, seed):

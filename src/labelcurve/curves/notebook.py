@@ -37,7 +37,8 @@ def learning_curve(
     findings.yaml, or a mapping like the one under its `findings:`.
 
     The result suits `forecast_curves`: `curve` (a label, `micro` or `macro`), `n`, `repeat` and
-    `score` (AUC-PR). Its `attrs["notes"]` says how the table was read.
+    `score` (AUC-PR). A choice or a number has a curve under its own name, whose score is its
+    accuracy. The result's `attrs["notes"]` says how the table was read.
     """
     checked = model_settings(model, {"repeats": 3, **(settings or {})})
     if isinstance(findings, str | Path):
@@ -48,7 +49,7 @@ def learning_curve(
     corpus = reading.cleaned(SectionSettings())
     _, split = default_split(corpus, test or ("given" if reading.source.test == "given" else None))
     sizes = parse_settings(list[Size], sizes or doubling_sizes(split), "sizes")
-    curve = curve_scores(Recipe(model, checked), Dataset(corpus, split), sizes)
+    curve = curve_scores(Recipe(model, checked), Dataset(corpus, split), sizes, declared)
     curve.attrs["notes"] = reading.notes + reading.warnings
     return curve
 

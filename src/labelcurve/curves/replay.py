@@ -12,7 +12,7 @@ from labelcurve.core.dataset import Dataset, TrainingData
 from labelcurve.core.sample import on_curve
 from labelcurve.core.settings import StrictSettings
 from labelcurve.core.split import patient_positions
-from labelcurve.evaluation.bootstrap import auc_pr_by_name
+from labelcurve.evaluation.bootstrap import auc_pr_by_name, in_averages
 from labelcurve.evaluation.precision import rows_by_test_set
 from labelcurve.evaluation.scored_runs import Truth
 from labelcurve.evaluation.tables import Row
@@ -97,5 +97,6 @@ def simulation_rows(
             for fold, predict in enumerate(by_fold):
                 scores[truth.folds == fold] = predict(tests[fold])
             for test_set, rows in rows_by_test_set(truth.test_sets).items():
-                by_name = auc_pr_by_name(truth.labels[rows], scores[rows], truth.mask[rows])
+                cells = truth.labels[rows], scores[rows], truth.mask[rows]
+                by_name = auc_pr_by_name(*cells, in_averages(truth.label_names))
                 yield test_set, strategy, repeat, count, *by_name[-2:]

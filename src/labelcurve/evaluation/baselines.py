@@ -16,7 +16,7 @@ from labelcurve.core.corpus import Flags, Numbers
 from labelcurve.core.errors import UserError
 from labelcurve.core.predictions import NEGATED, PRESENT, UNCERTAIN
 from labelcurve.core.storage import reading_stage_output
-from labelcurve.evaluation.bootstrap import EvaluateSettings, bootstrap
+from labelcurve.evaluation.bootstrap import EvaluateSettings, bootstrap, in_averages
 from labelcurve.evaluation.estimate import Estimate
 from labelcurve.evaluation.precision import precision_at, precision_recall_f1, rows_by_test_set
 from labelcurve.evaluation.rates import rates_with_intervals
@@ -65,7 +65,7 @@ def _cells(truth: Truth, covered: Flags, in_set: Flags) -> Iterator[tuple[str, F
     """For each covered label, and then for micro."""
     for label in truth.label_names[covered].tolist():
         yield label, truth.mask & in_set[:, None] & (truth.label_names == label)
-    yield "micro", truth.mask & in_set[:, None] & covered
+    yield "micro", truth.mask & in_set[:, None] & covered & in_averages(truth.label_names)
 
 
 def rules_table(
@@ -83,6 +83,7 @@ def rules_table(
                 limits = rates_with_intervals(*pair, patients[cells])[:4]
                 own.append((label, *precision_recall_f1(*pair), *limits, (asked & ~cells).sum()))
             rates = table((row[1:4] for row in own[:-1]), "precision recall f1")
+            rates = rates[in_averages(truth.label_names)[baseline.covered]]
             own.append(("macro", *rates.dropna(subset="recall").mean(), *[np.nan] * 4, own[-1][-1]))
             areas: dict[str, Row] = {}
             estimate = estimates[name].get(test_set)

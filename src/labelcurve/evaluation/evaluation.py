@@ -9,7 +9,7 @@ import numpy as np
 
 from labelcurve.core.corpus import Numbers
 from labelcurve.core.storage import check_format, reading_stage_output, write_arrays
-from labelcurve.evaluation.bootstrap import EvaluateSettings, bootstrap, with_totals
+from labelcurve.evaluation.bootstrap import EvaluateSettings, bootstrap, in_averages, with_totals
 from labelcurve.evaluation.estimate import Estimate
 from labelcurve.evaluation.scored_runs import ScoredRuns
 
@@ -39,10 +39,11 @@ class Evaluation:
     ) -> Self:
         number = int(size[1:])
         share = min(100.0, round(100 * number / max(predictions.pool_size, 1), 4))
+        averaged = in_averages(predictions.truth.label_names)
         return cls(
             number if size.startswith("p") else share,
             predictions.n_labelled,
-            np.mean([with_totals(run.positives) for run in predictions.runs], axis=0),
+            np.mean([with_totals(run.positives, averaged) for run in predictions.runs], axis=0),
             bootstrap(predictions.truth, predictions.scores(), settings, weights),
         )
 

@@ -9,13 +9,13 @@ from labelcurve.core.corpus import Corpus
 from labelcurve.core.csv_cells import as_text
 from labelcurve.core.findings import Findings, finding_of
 from labelcurve.core.predictions import PRESENT, Predictions
-from labelcurve.core.sections import SectionSettings
+from labelcurve.evaluation.bootstrap import in_averages
 from labelcurve.evaluation.rates import decision_scores, rates_with_intervals
 from labelcurve.evaluation.tables import Row, table
 from labelcurve.evaluation.unseen import Found, Unseen
 from labelcurve.labelers.mentions.combining import choice_chances, with_found
 from labelcurve.labelers.mentions.finder import Finder
-from labelcurve.labelers.mentions.training import cross_fit_finder
+from labelcurve.labelers.mentions.training import HeldOutOptions
 from labelcurve.labelers.model_folder import DeployedModel
 from labelcurve.labelers.training.calibration import Lines, calibrated
 from labelcurve.labelers.training.held_out import HeldOut
@@ -48,18 +48,11 @@ def settle(held_out: HeldOut, goal: Goal, findings: Findings) -> tuple[Lines, li
     return lines, settled
 
 
-def trained_finder(
-    findings: Findings,
-    held_out: HeldOut,
-    lines: Lines,
-    sections: SectionSettings,
-    min_patients: int,
-) -> tuple[Finder | None, Found]:
-    """Blended with the classifier, and its held-out answers. None if all findings are yes/no."""
-    if all(finding.kind == "yes/no" for finding in findings.values()):
-        return None, {}
-    labelled, folds = held_out.corpus, held_out.folds
-    finder, options = cross_fit_finder(findings, labelled, folds, sections, min_patients)
+def blended_finder(
+    finder: Finder, options: HeldOutOptions, held_out: HeldOut, lines: Lines
+) -> tuple[Finder, Found]:
+    """Weighed against the classifier and calibrated, and its held-out answers."""
+    findings, labelled, folds = finder.findings, held_out.corpus, held_out.folds
     others = choice_chances(findings, calibrated(held_out.scores, lines))
     found = options.judged_apart(findings, labelled, others, folds)
     return options.blended(finder, labelled, others), found
@@ -78,10 +71,7 @@ def final_table(unseen: Unseen, goal: Goal, tested: Corpus, unsure: Corpus) -> p
     sources = np.array([report.source for report in tested.reports])
     patients = np.broadcast_to(pd.factorize(np.array(tested.patients))[0], tested.mask.T.shape).T
 
-    # That a number is stated says little, so it counts only where there is nothing else.
-    of_numbers = [c for n, f in model.findings.items() if f.kind == "number" for c in f.columns(n)]
-    in_micro = ~np.isin(model.findings.columns, of_numbers)
-    in_micro |= not in_micro.any()
+    in_micro = in_averages(model.findings.columns)
 
     def scored(cells: Any, supported: bool) -> Row:
         labels, flags, left_open = tested.labels[cells], decisions[cells], is_open[cells]

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labelcurve.core.corpus import Flags
 from labelcurve.core.storage import reading_stage_output, write_text
-from labelcurve.evaluation.bootstrap import auc_pr_by_name, with_totals
+from labelcurve.evaluation.bootstrap import auc_pr_by_name, in_averages, with_totals
 from labelcurve.evaluation.estimate import AVERAGES
 from labelcurve.evaluation.evaluation import Evaluation
 from labelcurve.evaluation.precision import precision_at, rows_by_test_set
@@ -73,14 +74,15 @@ def curve_table(evaluations: Evaluations, predictions: Mapping[Key, ScoredRuns])
     rows: list[Row] = []
     for model, size, evaluation in in_order(evaluations):
         truth = predictions[model, size].truth
+        averaged = in_averages(truth.label_names)
         for test_set, in_set in rows_by_test_set(truth.test_sets).items():
             names = evaluation.estimates[test_set].names
             for run in predictions[model, size].runs:
                 in_fold = truth.folds == run.fold
                 cells = truth.mask[in_fold] & in_set[in_fold, None]
-                scores = auc_pr_by_name(truth.labels[in_fold], run.test_scores, cells)
+                scores = auc_pr_by_name(truth.labels[in_fold], run.test_scores, cells, averaged)
                 where = (test_set, model, evaluation.percent, run.fold, run.repeat, run.n_labelled)
-                for score in zip(names, with_totals(run.positives), scores, strict=True):
+                for score in zip(names, with_totals(run.positives, averaged), scores, strict=True):
                     rows.append((*where, *score))
     return table(rows, "test_set model percent fold repeat n_labelled label n_positive auc_pr")
 
@@ -108,14 +110,15 @@ def pr_table(evaluations: Evaluations, predictions: Mapping[Key, ScoredRuns]) ->
     rows: list[Row] = []
     for model, size, evaluation in in_order(evaluations):
         truth, repeats = predictions[model, size].truth, predictions[model, size].scores()
-        columns: list[tuple[int | slice, str]] = list(enumerate(truth.label_names.tolist()))
-        columns.append((slice(None), "micro"))
+        columns: list[tuple[int | Flags, str]] = list(enumerate(truth.label_names.tolist()))
+        columns.append((in_averages(truth.label_names), "micro"))
         for test_set, in_set in rows_by_test_set(truth.test_sets).items():
             run = (test_set, model, size, evaluation.percent, evaluation.n_labelled)
+            scores = repeats[:, in_set]
             for column, name in columns:
-                labels, mask = truth.labels[in_set, column], truth.mask[in_set, column]
+                labels, mask = truth.labels[in_set][:, column], truth.mask[in_set][:, column]
                 if labels.any():
-                    curve = precision_at(RECALLS, labels, repeats[:, in_set, column], mask)
+                    curve = precision_at(RECALLS, labels, scores[..., column], mask)
                     rows += [(*run, name, *point) for point in zip(RECALLS, curve, strict=True)]
     return table(rows, "test_set model size percent n_labelled label recall precision")
 

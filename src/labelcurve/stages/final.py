@@ -14,19 +14,20 @@ from labelcurve.evaluation.deployed_scores import CROSS_VALIDATED, SUMMARY, TEST
 from labelcurve.evaluation.final_accuracy import FINAL_ACCURACY, accuracy_table
 from labelcurve.evaluation.final_model import (
     FinalSettings,
+    blended_finder,
     disputed_table,
     final_table,
     settle,
-    trained_finder,
 )
 from labelcurve.evaluation.tables import write_table
-from labelcurve.evaluation.unseen import FOUND, Unseen, save_found
-from labelcurve.labelers.mentions.ranker import MIN_PATIENTS
+from labelcurve.evaluation.unseen import FOUND, Found, Unseen, save_found
+from labelcurve.labelers.mentions.finder import Finder
+from labelcurve.labelers.mentions.training import HeldOutOptions
 from labelcurve.labelers.model_folder import DeployedModel
 from labelcurve.labelers.models.classifier import load_model
 from labelcurve.labelers.training.held_out import HeldOut
 from labelcurve.labelers.training.stopping import STOPPING
-from labelcurve.stages.crossfit import CLASSIFIER, HELD_OUT
+from labelcurve.stages.crossfit import CLASSIFIER, FINDER, HELD_OUT, OPTIONS
 from labelcurve.stages.runtime import stage
 
 logger = logging.getLogger("labelcurve.stages")  # run as a program, its own name is __main__
@@ -41,8 +42,12 @@ def main(study: Study) -> None:
     sections = study.settings("sections", SectionSettings)
     findings = findings_of(study).covering(labelled.label_names)
     lines, thresholds = settle(held_out, goal, findings)
-    min_patients = study.value(f"models.{goal.model}.min_patients") or MIN_PATIENTS
-    finder, found = trained_finder(findings, held_out, lines, sections, min_patients)
+    finder: Finder | None = None
+    found: Found = {}
+    if any(finding.kind != "yes/no" for finding in findings.values()):
+        finder = Finder.load(study / layout.CROSSFIT / FINDER, findings, sections)
+        options = HeldOutOptions.load(study / layout.CROSSFIT / OPTIONS)
+        finder, found = blended_finder(finder, options, held_out, lines)
     model = DeployedModel(goal.model, classifier, sections, findings, lines, thresholds, finder)
     save_found(found, study / FOUND)
     model.save(study / layout.FINAL)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -9,22 +10,26 @@ from itertools import pairwise
 from labelcurve.core.quantities import Number, read_quantities
 from labelcurve.core.units import unit_of
 from labelcurve.labelers.mentions.choice_names import find_names
-from labelcurve.labelers.mentions.context import Context, Features, Mention
+from labelcurve.labelers.mentions.context import NEGATIONS, Context, Features, Mention
 from labelcurve.labelers.mentions.number_mentions import is_current, roles, written_as
-from labelcurve.labelers.mentions.reading import MEASUREMENT, NUMBER
+from labelcurve.labelers.mentions.question import FUNCTION_WORDS
+from labelcurve.labelers.mentions.reading import MEASUREMENT, NUMBER, Reading
 
 _SLASH_AS_ONE = re.compile(r"(\d)1(\d)")  # a scanned "4/5"
 _COMMON_UNITS = {"length": "mm", "volume": "ml", "mass": "g"}
+_STEPS = 24
 _LIST_REACH = 12  # in characters
 
+Measured = list[tuple[float, Mention]]
 
-def choice_mentions(context: Context) -> list[Mention]:
+
+def choice_mentions(context: Context, measured: Measured) -> list[Mention]:
     mentions = sorted([*_named(context), *_numbered(context)], key=lambda each: each.start)
     for first, second in pairwise(mentions):
         if first.value != second.value and 0 <= second.start - first.end < _LIST_REACH:
             first.features["before another choice"] = second.features["after another choice"] = 1
     highest = max((each.value for each in mentions if is_current(each.features)), default=None)
-    with_largest = _sentences_with_largest(context)
+    with_largest = _sentences_with_largest(context, measured)
     for mention in mentions:
         mention.features[f"choice {mention.value:g}"] = 0.5
         mention.features["names a choice"] = 1
@@ -78,12 +83,16 @@ def _size(number: Number) -> float:
     return number.in_unit(_COMMON_UNITS.get(unit_of(number.unit).quantity, number.unit)) or 0
 
 
-def _measurements(context: Context) -> list[tuple[float, Mention]]:
+def measurements(context: Context) -> Measured:
     """Those of the subject, each with its size in a common unit."""
     found = []
     for quantity in context.reading.quantities:
         sizes = [_size(each) for each in quantity.numbers if each.unit]
-        if sizes and max(sizes) > 0 and context.is_about_subject(quantity.start, quantity.end):
+        if not sizes or max(sizes) <= 0:
+            continue
+        if context.is_about_subject(quantity.start, quantity.end) or context.refers_back(
+            quantity.start, quantity.end
+        ):
             features = context.features(quantity.start, quantity.end)
             features |= written_as(quantity, context)
             found.append((max(sizes), Mention(math.nan, quantity.start, quantity.end, features)))
@@ -99,22 +108,31 @@ def _measurements(context: Context) -> list[tuple[float, Mention]]:
     return found
 
 
-def _sentences_with_largest(context: Context) -> set[tuple[int, int]]:
-    largest = (each for _, each in _measurements(context) if "largest" in each.features)
-    return {context.reading.sentence(each.start) for each in largest}
+def _sentences_with_largest(context: Context, measured: Measured) -> set[tuple[int, int]]:
+    """With the sentence before, where it is that one which names the subject."""
+    reading, sentences = context.reading, set()
+    for _, each in measured:
+        if "largest" in each.features:
+            sentence = reading.sentence(each.start)
+            sentences.add(sentence)
+            if sentence[0] and not context.is_about_subject(each.start, each.end):
+                sentences.add(reading.sentence(sentence[0] - 1))
+    return sentences
 
 
-def hints(context: Context) -> list[tuple[Mention, Features]]:
-    """Places that name no choice, each with the features from which the labels can infer one.
+def hints(context: Context, measured: Measured) -> tuple[list[Mention], list[Features]]:
+    """Places that name no choice, and for each the features from which the labels can infer one.
 
     They are the subject's measurements, as a stage follows from a size, and its sentences.
+    One more set of features comes last. It describes the whole report and holds for every place.
     """
-    found = []
-    for size, mention in _measurements(context):
+    found, clues, of_report = [], [], {"report": 1.0}
+    for size, mention in measured:
         kind = next(name for name in mention.features if name.startswith("measures "))
-        # Overlapping steps of the logarithm, so that a boundary can lie anywhere.
-        steps = {f"{kind} above {at}": math.tanh(4 * math.log(size) - at) for at in range(0, 24)}
-        found.append((_as_hint(mention, "measurement"), {"always": 1.0} | steps))
+        found.append(_as_hint(mention, "measurement"))
+        clues.append({"always": 1.0} | _steps(kind, size))
+        if "largest" in mention.features:
+            of_report |= _steps("largest", size)
     reading, seen = context.reading, set()
     for word, offset in zip(reading.words, reading.starts, strict=True):
         sentence = reading.sentence(offset) if word in context.question.subject else None
@@ -125,9 +143,25 @@ def hints(context: Context) -> list[tuple[Mention, Features]]:
         words = {name: 1.0 for name in features if name.startswith("~sentence ")}
         for number in (NUMBER, MEASUREMENT):
             words.pop(f"~sentence {number}", None)
-        mention = Mention(math.nan, offset, offset + 1, features)
-        found.append((_as_hint(mention, "sentence"), {"always": 1.0} | words))
-    return found
+        found.append(_as_hint(Mention(math.nan, offset, offset + 1, features), "sentence"))
+        clues.append({"always": 1.0} | words)
+        of_report |= _affirmed(reading, sentence)
+    return found, [*clues, of_report] if found else []
+
+
+def _steps(name: str, size: float) -> Features:
+    """Overlapping steps of the logarithm, so that a boundary can lie anywhere."""
+    return {f"{name} above {at}": math.tanh(4 * math.log(size) - at) for at in range(_STEPS)}
+
+
+def _affirmed(reading: Reading, sentence: tuple[int, int]) -> Features:
+    """Its words, singly and in pairs, unless it holds a negation."""
+    first, last = (bisect_left(reading.starts, at) for at in sentence)
+    words = [word for word in reading.words[first:last] if word.isalpha()]
+    if not NEGATIONS.isdisjoint(words):
+        return {}
+    words = [word for word in words if word not in FUNCTION_WORDS]
+    return {f"~affirms {each}": 0.6 for each in [*words, *map(" ".join, pairwise(words))]}
 
 
 def _as_hint(mention: Mention, kind: str) -> Mention:

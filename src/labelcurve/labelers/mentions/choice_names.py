@@ -78,13 +78,13 @@ def _pattern(choice: str) -> str:
         rest = "".join(map(re.escape, parts[2:]))
         after_another = r"(?-i:(?<=[a-z\dXO])(?=[A-Z][\dIlO]\b|[A-Z]\d|[A-Z].[a-c]))"
         starts = rf"(?:(?<!{_LETTER})|{after_another}|(?<=\b{_LETTER}))"
-        ends = r"(?!\d|(?-i:[a-z]{2}|[d-z]))"
+        ends = r"(?!\d|\.\d+ ?[cm]m|(?-i:[a-z]{2}|[d-z]))"
         first = re.escape(parts[0])
         # With a letter for its digit it could be a word, "NO", so something must mark it as a code.
         code = f"{first.upper()} ?{digits}"
         goes_on = r"(?=[a-c]\b|[a-c]?,? ?p?[A-Z][\dXxO](?:\b|p?[A-Z][\dXxO]\b))"
         slipped = rf"(?-i:(?<=[a-z\d]){code}\b|{code}{goes_on})"
-        return rf"{starts}(?:{first} ?{parts[1]}|{slipped}){rest}{ends}"
+        return rf"{starts}(?:(?:{first}|(?-i:{first.upper()}) ){parts[1]}|{slipped}){rest}{ends}"
     if len(parts) == 1 and len(choice) <= 2:
         return rf"\b(?-i:{re.escape(choice)}|{re.escape(choice.upper())})\b"
     written = r"[\s_-]{0,3}".join(map(_word_pattern, parts))

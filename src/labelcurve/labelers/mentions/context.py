@@ -6,20 +6,35 @@ may have a weight before there is any label.
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from labelcurve.labelers.mentions.question import Question, refer_back, stems
-from labelcurve.labelers.mentions.reading import MEASUREMENT, Reading
+from labelcurve.labelers.mentions.question import (
+    FUNCTION_WORDS,
+    POSITIVE,
+    Question,
+    refer_back,
+    stems,
+)
+from labelcurve.labelers.mentions.reading import MEASUREMENT, NUMBER, Reading
 
 Features = dict[str, float]
 
 NEAR, FAR, _NEARBY = 4, 14, 60  # in words
 _MARKS = frozenset(":;,()=#.\n")
-_NEGATIONS = stems("no not without negative nor never")
+_PHRASE_ENDS = FUNCTION_WORDS | set(":;,()=.")
+_LABEL_ENDS = frozenset({"\n", ".", ";", NUMBER, MEASUREMENT})
+NEGATIONS = stems("no not without negative nor never")
 _NEGATION_ENDS = stems("but however although except") | {";", ":", ",", "(", "."}
 _PAST = stems("previously previous prior formerly earlier from compared versus vs history")
 _PRESENT = stems("now currently today to") | {")", ";"}
-_SUPPOSED = stems("if should recommend guideline criteria normal reference")
+_SUPPOSED = stems("if should recommend advised guideline criteria normal reference goal target")
+_NOW = stems("now currently today")
+_LESSER = stems("smaller second another additional other")
+_TOTAL = stems("total altogether")
+_LINKS = stems("is of at level value measures")
+_VERDICTS = NEGATIONS | POSITIVE | stems("free benign normal unremarkable")
+_NUMBERED = stems("level zone part block station segment group page slide series image figure")
 _DISTANCE = stems("from away above below beyond")
 
 
@@ -62,6 +77,15 @@ class Places:
         before = reading.words[max(opens, first - FAR) : first]
         return before[::-1], reading.words[last : min(closes, last + FAR)]
 
+    def field_label(self, start: int) -> list[str]:
+        """The words before the colon, if this is the value of a form's field."""
+        first, _ = self.reading.word_range(start, start)
+        before = self.reading.words[max(0, first - FAR) : first][::-1]
+        before = list(dropwhile(lambda word: word == "\n", before))
+        if before[:1] not in ([":"], ["="]):
+            return []
+        return _plain(list(takewhile(lambda word: word not in _LABEL_ENDS, before[1:])))
+
     def _describe(self, start: int, end: int) -> Surroundings:
         reading = self.reading
         first, last = reading.word_range(start, end)
@@ -102,6 +126,13 @@ class Context:
         before, after = self._places.in_sentence(start, end)
         return not self.question.subject.isdisjoint(before + after)
 
+    def refers_back(self, start: int, end: int) -> bool:
+        """As "It measures" does, after a sentence or a heading that names the subject."""
+        if not refer_back(_plain(self._places.in_sentence(start, end)[0])):
+            return False
+        around = self._places.around(start, end)
+        return not self.question.subject.isdisjoint(around.earlier + around.heading)
+
     def features(self, start: int, end: int) -> Features:
         before, after, earlier, heading, shared = self._places.around(start, end)
         question, sentence = self.question, {*before, *after}
@@ -120,6 +151,12 @@ class Context:
             "subject earlier": float(named_earlier),
             "every cue nearby": float(question.own <= {*earlier[:FAR], *after[:NEAR]}),
         }
+        if not question.initials.isdisjoint(after[:1]):
+            features["initials after"] = 1
+        if question.is_named_in(sentence):
+            features["subject in full"] = 1
+        if next((word for word in before if word not in _LINKS), None) in subject:
+            features["follows the subject"] = 1
         if before[:1] in (["a"], ["an"]) and after and subject.isdisjoint(after):
             features["describes something else"] = 1  # "a 25 mm cyst"
         if question.qualifier and question.qualifier.isdisjoint([*before[:8], *after[:6]]):
@@ -131,6 +168,28 @@ class Context:
             features[f"section {section}"] = 1
         return shared | {name: value for name, value in features.items() if value}
 
+    def as_count(self, start: int, end: int) -> Features:
+        """Whether the number there counts the subject, and with what result."""
+        question, subject = self.question, self.question.subject
+        before, after, earlier, heading, _ = self._places.around(start, end)
+        _, following = self._places.in_sentence(start, end)
+        phrase = takewhile(lambda word: word not in _PHRASE_ENDS, following[:6])
+        sentence = {*before, *after}
+        found = {
+            "before the subject": not subject.isdisjoint(phrase),
+            "subject nearby": not subject.isdisjoint([*sentence, *earlier[:NEAR], *heading]),
+            "called a total": not _TOTAL.isdisjoint(before[:2]),
+            "verdict": not sentence.isdisjoint(_VERDICTS | question.qualifier),
+        }
+        label = self._places.field_label(start)
+        if label and not (subject.isdisjoint(earlier) and subject.isdisjoint(heading)):
+            is_qualified = not (POSITIVE | question.qualifier).isdisjoint(label)
+            if is_qualified != bool(question.qualifier):
+                found["answers another field"] = not found["before the subject"]
+            else:
+                found["field of the subject"] = not question.cues.isdisjoint(label)
+        return {name: 1.0 for name, holds in found.items() if holds}
+
 
 def _plain(words: list[str]) -> list[str]:
     return [word for word in words if word not in _MARKS]
@@ -138,9 +197,10 @@ def _plain(words: list[str]) -> list[str]:
 
 def _layout(before: list[str], after: list[str]) -> list[str]:
     found = []
-    if before[:1] in ([], ["\n"]) and after[:1] in (["."], [")"], [":"]):
+    starts_line = before[:1] in ([], ["\n"]) and after[:1] in (["."], [")"], [":"])
+    if starts_line or (before[:1] == ["."] and after[:1] == [")"]):
         found.append("marks a list item")
-    elif after[:1] == [":"] or before[:1] == ["#"]:
+    elif after[:1] == [":"] or before[:1] == ["#"] or not _NUMBERED.isdisjoint(before[:1]):
         found.append("is a label")
     if before[:2] == ["of", "("]:  # "grade 3 (of 4)"
         found.append("ends a scale")
@@ -167,15 +227,20 @@ def _phrase_closeness(words: list[str], wanted: frozenset[str]) -> float:
 
 def _scopes(before: list[str], after: list[str]) -> list[str]:
     found = []
-    if _governed(before[:8], _NEGATIONS, _NEGATION_ENDS):
+    if _governed(before[:8], NEGATIONS, _NEGATION_ENDS):
         found.append("negated")
-    if _governed(before[:5], _PAST, _PRESENT):
+    has_changed = before[:1] == ["was"] and not (_NOW | {"is"}).isdisjoint(after)
+    if has_changed or _governed(before[:5], _PAST, _PRESENT):
         found.append("past")
     if not _SUPPOSED.isdisjoint(before):
         found.append("supposed")
+    if not _NOW.isdisjoint([*before[:3], *after[:1]]):
+        found.append("present")
+    if not _LESSER.isdisjoint(before[:8]):
+        found.append("one of the others")
     if not _DISTANCE.isdisjoint(after[:1]):
         found.append("distance")
-    if not _NEGATIONS.isdisjoint([*before, *after]):
+    if not NEGATIONS.isdisjoint([*before, *after]):
         found.append("negation in sentence")
     return found
 

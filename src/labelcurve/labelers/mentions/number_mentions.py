@@ -5,41 +5,71 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from labelcurve.core.quantities import Quantity
+from labelcurve.core.quantities import Number, Quantity
 from labelcurve.core.units import unit_of
 from labelcurve.labelers.mentions.context import Context, Features, Mention
+from labelcurve.labelers.mentions.counts import Count, is_new, related_counts
+from labelcurve.labelers.mentions.reading import WORD, stem
+from labelcurve.labelers.mentions.totals import LARGEST_TOTAL
 
-_ECHO_REACH = 130  # in characters
-_RARE_WHOLE = 12
+_ARTICLE = re.compile(r"\b(?:[Aa]n?)(?= ((?:[a-z\d -]|\.\d){3,50}))")
+_OR_MORE = re.compile(r" or (?:more|less|greater|larger|smaller|above|below)\b", re.IGNORECASE)
 _LONGEST_NUMBER = 1e6  # more is an identifier
 
 
 def number_mentions(context: Context) -> list[Mention]:
-    question, quantities = context.question, context.reading.quantities
-    relations = _relations(context)
-    mentions = []
-    for quantity, related in zip(quantities, relations, strict=True):
-        parts = [
+    question, values, described = context.question, [], []
+    for quantity in _counts(context) if question.is_count else context.reading.quantities:
+        own = [
             (role, value)
             for role, value in roles(quantity, question.unit)
             if question.finding.in_range(value) and abs(value) < _LONGEST_NUMBER
         ]
-        if not parts:
-            continue
-        shared = context.features(quantity.start, quantity.end) | related
-        shared |= written_as(quantity, context)
-        if quantity.form == "fraction":  # its first number needs no words to say what it counts
-            shared.pop("lacks the qualifier", None)
-        elif context.question.qualifier and "negation in sentence" in shared:
-            shared["denies the qualifier"] = 1
-        for role, value in parts:
-            own = {f"role {role}": 1.0, size_feature(value): 1.0}
+        if own:
+            values.append(own)
+            described.append((quantity, _describe(quantity, context)))
+    _mark_series(context, described)
+    runs = related_counts(context, described) if question.may_be_total else []
+    mentions = []
+    for (quantity, shared), own in zip(described, values, strict=True):
+        for role, value in own:
+            features = shared | {f"role {role}": 1.0, size_feature(value): 1.0}
+            if question.is_count and value > LARGEST_TOTAL:
+                features["too many"] = 1.0
             if value != round(value):
-                own["has decimals"] = 1.0
-            mentions.append(Mention(value, quantity.start, quantity.end, shared | own))
+                features["has decimals"] = 1.0
+            mentions.append(Mention(value, quantity.start, quantity.end, features))
     _mark_largest(mentions)
-    _mark_totals(mentions)
+    _mark_agreement(mentions, runs, wants_part=bool(question.qualifier))
     return mentions
+
+
+def _counts(context: Context) -> list[Quantity]:
+    """No sizes, but also the "a" of "a small polyp"."""
+    found = [
+        each
+        for each in context.reading.quantities
+        if each.form != "dimensions" and unit_of(each.numbers[0].unit).quantity != "length"
+    ]
+    for match in _ARTICLE.finditer(context.reading.text):
+        named = [word for word in WORD.findall(match[1]) if stem(word) in context.question.subject]
+        is_one = named and not any(word[-1] in "sS" for word in named) and "single" not in match[1]
+        if is_one and "before the subject" in context.as_count(*match.span()):
+            found.append(Quantity("single", (Number(1, *match.span(), spelling="words"),)))
+    return sorted(found, key=lambda each: each.start)
+
+
+def _describe(quantity: Quantity, context: Context) -> Features:
+    features = context.features(quantity.start, quantity.end) | written_as(quantity, context)
+    if context.question.may_be_total:
+        features |= context.as_count(quantity.start, quantity.end)
+    if quantity.form == "fraction":  # its first number needs no words to say what it counts
+        features.pop("lacks the qualifier", None)
+    elif context.question.qualifier and "negation in sentence" in features:
+        features["denies the qualifier"] = 1
+    if "in words" in features and features.get("subject after", 0) > 0.2:
+        features["counts the subject"] = 1
+    return features
 
 
 def roles(quantity: Quantity, unit: str) -> Iterator[tuple[str, float]]:
@@ -77,7 +107,9 @@ def written_as(quantity: Quantity, context: Context) -> Features:
         names += ["has a unit", f"measures {unit_of(number.unit).quantity}"]
     elif context.question.unit and _is_followed_by(context.question.unit, quantity, text):
         names.append("has a unit")
-    if quantity.bound:
+    if text[quantity.start] in "Aa":
+        names.append("is an article")
+    if quantity.bound or _OR_MORE.match(text, quantity.end):
         names.append("is a bound")
     if _is_bracketed(quantity, text):
         names.append("bracketed")
@@ -92,7 +124,7 @@ def written_as(quantity: Quantity, context: Context) -> Features:
 
 
 def _is_followed_by(unit: str, quantity: Quantity, text: str) -> bool:
-    following = text[quantity.end : quantity.end + len(unit) + 2]
+    following = text[quantity.end : quantity.end + len(unit) + 12]
     return following.lstrip().casefold().startswith(unit.casefold())
 
 
@@ -107,59 +139,19 @@ def size_feature(value: float) -> str:
     return f"size about {round(2 * math.log(value))}"
 
 
-def _relations(context: Context) -> list[Features]:
-    """How each quantity stands to the others: "two nodes (0/2)" counts them once."""
-    reading = context.reading
-    quantities, text = reading.quantities, reading.text
-    related: list[Features] = [{} for _ in quantities]
-    for at, quantity in enumerate(quantities):
-        if quantity.form != "fraction" or not _is_bracketed(quantity, text):
-            continue
-        for earlier in range(at - 1, max(at - 6, -1), -1):
-            other = quantities[earlier]
-            if quantity.start - other.end > _ECHO_REACH:
-                break
-            if other.form == "fraction" and _is_bracketed(other, text):
-                break
-            if other.numbers[0].unit or other.numbers[0].spelling == "roman":
-                continue
-            if set(other.values) <= set(quantity.values):
-                related[earlier]["said again"] = related[at]["says again"] = 1
-            else:
-                related[earlier]["fraction follows"] = 1
-
-    wordings = [_wording(context, quantity) for quantity in quantities]
+def _mark_series(context: Context, described: Sequence[tuple[Quantity, Features]]) -> None:
+    wordings = [_wording(context, quantity) for quantity, _ in described]
     counts = Counter(wordings)
     seen: set[object] = set()
-    for at, (quantity, wording) in enumerate(zip(quantities, wordings, strict=True)):
+    for (quantity, features), wording in zip(described, wordings, strict=True):
         if counts[wording] > 1:
-            related[at]["one of a series"] = 1
+            features["one of a series"] = 1
+        if "fills a field" in features and features.get("cue before", 0) > 0.4:
+            features["one of several fields" if counts[wording] > 1 else "sole field"] = 1
         passage = (quantity.values, *_words_around(context, quantity, 8, 3))
         if passage in seen:
-            related[at]["repeats a passage"] = 1
+            features["repeats a passage"] = 1
         seen.add(passage)
-    fractions = [
-        (quantity.values, own)
-        for quantity, own in zip(quantities, related, strict=True)
-        if quantity.form == "fraction" and "said again" not in own
-    ]
-    _mark_repeats(fractions)
-    return related
-
-
-def _mark_repeats(fractions: Sequence[tuple[tuple[float, ...], Features]]) -> None:
-    """Two specimens may well both give 0/2. Hardly so for 3/17, or for two fractions in a row."""
-    seen: set[object] = set()
-    for at, (values, features) in enumerate(fractions):
-        if values in seen:
-            is_rare = values[1] >= _RARE_WHOLE or (values[0] > 0 and values[1] > 3)
-            features["repeats a rare fraction" if is_rare else "repeats a fraction"] = 1
-        seen.add(values)
-        if at:
-            earlier, of_earlier = fractions[at - 1]
-            if (earlier, values) in seen and earlier != values:
-                features["repeats a series"] = of_earlier["repeats a series"] = 1
-            seen.add((earlier, values))
 
 
 def _wording(context: Context, quantity: Quantity) -> tuple[str, ...]:
@@ -194,46 +186,21 @@ def _mark_largest(mentions: Sequence[Mention]) -> None:
             mention.features["largest"] = 1
 
 
-def _mark_totals(mentions: Sequence[Mention]) -> None:
-    """A summary gives the total of the counts that come before it, or of all the others."""
-    counts = [each for each in mentions if is_counted(each.features)]
-    wholes = [each for each in counts if "role part" not in each.features]
-    totals: set[int] = set()
-    for series in (wholes, [each for each in wholes if "role whole" in each.features]):
-        everything, running = sum(each.value for each in series), [0.0]
-        for mention in series:
-            tails = {running[-1] - earlier for earlier in running[-30:-2]}
-            if mention.value in tails or (len(series) > 2 and 2 * mention.value == everything):
-                totals.add(mention.start)
-            running.append(running[-1] + mention.value)
-    fractions = [each for each in counts if "form fraction" in each.features]
-    sums = {
-        role: sum(e.value for e in fractions if role in e.features and e.start not in totals)
-        for role in ("role part", "role whole")
-    }
+def _mark_agreement(
+    mentions: Sequence[Mention], runs: Sequence[Sequence[Count]], wants_part: bool
+) -> None:
+    """Whether a number is the total of the main run of counts, as a summary is."""
+    main = [each for each in runs[0] if is_new(each.features)] if runs else []
+    fractions = [each.quantity.values for each in main if each.quantity.form == "fraction"]
+    parts, wholes = sum(part for part, _ in fractions), sum(each.whole for each in main)
+    total = parts if wants_part else wholes
     for mention in mentions:
         features = mention.features
-        if "fills a field" in features and features.get("cue before", 0) > 0.4:
-            features["one of several fields" if "one of a series" in features else "sole field"] = 1
-        if "in words" in features and features.get("subject after", 0) > 0.2:
-            features["counts the subject"] = 1
-        if mention.start in totals:
-            features["totals others"] = 1
         if "form fraction" in features:
             features[f"fractions {min(len(fractions) // 2, 3)}"] = 1
         elif fractions:
             features["beside fractions"] = 1
-            for role, total in sums.items():
-                if mention.value == total:
-                    features[f"equals each {role} added"] = 1
-
-
-def is_counted(features: Features) -> bool:
-    if not features.keys().isdisjoint(("has a unit", "said again", "part above whole", "in roman")):
-        return False
-    if "form fraction" in features:
-        return "subject earlier" in features or "subject in sentence" in features
-    if "form single" not in features or "marks a list item" in features or "is a label" in features:
-        return False
-    in_field = "fills a field" in features and "subject before" in features
-    return in_field or features.get("subject after", 0) > 0.3
+        if main and mention.value == total:
+            features["equals the main run"] = 1
+        elif main and mention.value < total:
+            features["below the main run"] = 1

@@ -13,15 +13,19 @@ def stems(words: str) -> frozenset[str]:
     return frozenset(map(stem, WORD.findall(words)))
 
 
-_FUNCTION_WORDS = stems(
+FUNCTION_WORDS = stems(
     "a all an and any are as at be by for from has have how in is it its many much of on or over "
     "per s that the their there this to was were what which who with"
 )
-_POSITIVE = stems("positive involved affected")
+POSITIVE = stems("positive involved affected")
 # As in "the number of cores with carcinoma", which asks for the 2 of "2 of 14".
 _CONDITION = re.compile(
     r"(?:(?<=number of )|(?<=how many )|(?<=count of ))[^,;]*?"
     r"\b(?P<words>(?:with|containing|showing|that|which)\b[^,;]*|positive|involved|affected|abnormal)"
+)
+# What is said of the counted things, and where they are counted, does not name them.
+_COUNTED = re.compile(
+    r"(?:number of|how many|count of) (.+?)(?:[,;(]| (?:with|that|which|in|over) |$)"
 )
 # Reports and descriptions use the words of each group for one another.
 _ALIKE = [
@@ -30,12 +34,12 @@ _ALIKE = [
     stems("side sided laterality"),
     stems("total sum overall combined"),
     stems("examined sampled evaluated submitted counted"),
-    _POSITIVE,
+    POSITIVE,
 ]
 # These say what is asked about a thing. The other words of a description name the thing.
-_ATTRIBUTES = stems("number count type kind value").union(*_ALIKE)
+_ATTRIBUTES = stems("number count type kind value found seen identified").union(*_ALIKE)
 _REFERRING = _ATTRIBUTES | stems("it its this they these")
-_FILLERS = _FUNCTION_WORDS | stems("now again about approximately up located seen")
+_FILLERS = FUNCTION_WORDS | stems("now again about approximately up located seen")
 
 
 def refer_back(words: list[str]) -> bool:
@@ -59,25 +63,24 @@ class Question:
         finding = findings[name]
         wording = f"{name.replace('_', ' ')}: {finding.description}".casefold()
         named = stems(" ".join([*finding.choices, finding.unit]))
-        own = stems(wording) - _FUNCTION_WORDS - named
-        condition = _CONDITION.search(finding.description.casefold())
-        qualifier = (
-            stems(condition["words"]) - _FUNCTION_WORDS | _POSITIVE if condition else frozenset()
-        )
-        if condition:
+        own = stems(wording) - FUNCTION_WORDS - named
+        counted = _COUNTED.search(finding.description.casefold())
+        qualifier = _qualifier(name, finding) if counted else frozenset()
+        if qualifier:
             own |= stems("positive")
         of_parents: set[str] = set()
         for parent in findings.parents(name):
-            of_parents |= stems(f"{parent} {findings[parent].description}") - _FUNCTION_WORDS
+            of_parents |= stems(f"{parent} {findings[parent].description}") - FUNCTION_WORDS
         of_parents -= named
         initials = _initials(finding.description) | _initials(name)
         cues = own.union(of_parents, initials, *(group for group in _ALIKE if group & own))
+        naming = stems(counted[1]) & own if counted else own
         return cls(
             finding,
             wording,
             own,
             cues,
-            ((own | of_parents) - _ATTRIBUTES) | initials,
+            ((naming | of_parents) - _ATTRIBUTES) | initials,
             qualifier,
             initials,
             asked_for(name, finding).sections,
@@ -90,6 +93,11 @@ class Question:
     @property
     def unit(self) -> str:
         return self.finding.unit
+
+    def is_named_in(self, words: set[str]) -> bool:
+        """By all of its several words, as against "aortic" for "mitral regurgitation"."""
+        spelt = self.subject - self.initials
+        return not self.initials.isdisjoint(words) or (len(spelt) > 1 and spelt <= words)
 
     def says(self, pattern: str) -> bool:
         return re.search(rf"\b(?:{pattern})\b", self.wording) is not None
@@ -110,10 +118,17 @@ def questions_of(findings: Findings) -> dict[str, Question]:
     }
 
 
+def _qualifier(name: str, finding: Finding) -> frozenset[str]:
+    condition = _CONDITION.search(finding.description.casefold())
+    if condition:
+        return stems(condition["words"]) - FUNCTION_WORDS | POSITIVE
+    return POSITIVE if POSITIVE & stems(name) else frozenset()
+
+
 def _initials(description: str) -> frozenset[str]:
     """Of every run of two to five words that has no function word in it."""
     found, run = set[str](), ""
     for word in WORD.findall(description):
-        run = "" if stem(word) in _FUNCTION_WORDS else run + word[0].casefold()
+        run = "" if stem(word) in FUNCTION_WORDS else run + word[0].casefold()
         found.update(run[-length:] for length in range(2, min(len(run), 5) + 1))
-    return frozenset(found) - _FUNCTION_WORDS - {"no", "cm", "mm"}
+    return frozenset(found) - FUNCTION_WORDS - {"no", "cm", "mm"}

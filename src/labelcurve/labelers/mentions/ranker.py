@@ -19,7 +19,7 @@ from labelcurve.labelers.mentions.totals import Floats, TotalLikelihood, total_d
 from labelcurve.labelers.mentions.weights import Block, Weights, shared_features
 
 # The standard deviation of each weight around its prior.
-RIVAL_SPREAD, ADDEND_SPREAD, CLUE_SPREAD = 1.5, 1.0, 0.7
+RIVAL_SPREAD, ADDEND_SPREAD, CLUE_SPREAD = 1.3, 0.5, 0.7
 MIN_PATIENTS = 3
 _STRAY_NUMBER = 0.03  # the chance of any one number, if the answer is not in the text
 _ITERATIONS = 40
@@ -80,7 +80,7 @@ class Ranker:
         mentions, hints = np.split(chances[:-3], [len(found.mentions)])
         inferred = self.clues.scores(found.clues)
         if found.clues:
-            inferred = hints[:, None] * softmax(inferred, axis=1)
+            inferred = hints[:, None] * softmax(inferred[:-1] + inferred[-1], axis=1)
         included = expit(self.addends.scores([each.features for each in found.addends]))
         counts = np.array([each.value for each in found.addends], dtype=np.intp)
         unstated, elsewhere, added_up = chances[-3:].tolist()
@@ -108,7 +108,12 @@ class _Loss:
         self._is_hint = np.isnan(self._gives)
         self._firsts = np.searchsorted(rivals.reports, np.arange(len(examples)))
         self._totals = np.searchsorted(rivals.reports, np.arange(len(examples)), "right") - 1
-        self._hinted = answers[clues.reports, None] == np.arange(self._widths[2])
+        self._is_last_clue = np.diff(clues.reports, append=-1) != 0
+        hinting = clues.reports[~self._is_last_clue]
+        self._hinted = answers[hinting, None] == np.arange(self._widths[2])
+        _, self._first_hints, self._of_hint = np.unique(
+            hinting, return_index=True, return_inverse=True
+        )
         counts = [addend.value for each in examples for addend in each.candidates.addends]
         self._total = TotalLikelihood(np.array(counts, dtype=np.intp), addends.reports, answers)
 
@@ -131,7 +136,8 @@ class _Loss:
     def __call__(self, moves: Floats) -> tuple[float, Floats]:
         rivals, addends, clues = self._blocks
         scores, included, inferred = map(Block.scores, self._blocks, self.split(moves))
-        scores, included, inferred = scores[:, 0], expit(included[:, 0]), softmax(inferred, axis=1)
+        scores, included, is_last = scores[:, 0], expit(included[:, 0]), self._is_last_clue
+        inferred = softmax(inferred[~is_last] + inferred[is_last][self._of_hint], axis=1)
 
         gives = self._gives.copy()
         gives[self._is_hint] = (inferred * self._hinted).sum(axis=1)
@@ -147,10 +153,32 @@ class _Loss:
         credit = chances / likelihoods[rivals.reports]
         by_rival = chances - credit * gives
         by_addend = -credit[self._totals][addends.reports] * slopes * included * (1 - included)
-        by_clue = (credit * gives)[self._is_hint, None] * (inferred - self._hinted)
+        loss = moves @ moves / 2 - np.log(likelihoods).sum()
+
+        by_clue = np.zeros((len(is_last), self._widths[2]))
+        if len(is_last):
+            hints = self._is_hint
+            extra, rivalry, shares = self._by_hints_alone(scores[hints], gives[hints])
+            loss += extra
+            by_rival[hints] += rivalry
+            shares += (credit * gives)[hints]
+            by_clue[~is_last] = shares[:, None] * (inferred - self._hinted)
+            by_clue[is_last] = np.add.reduceat(by_clue[~is_last], self._first_hints)
         gradients = [
             rivals.gradient(by_rival[:, None]),
             addends.gradient(by_addend[:, None]),
             clues.gradient(by_clue),
         ]
-        return moves @ moves / 2 - np.log(likelihoods).sum(), moves + np.concatenate(gradients)
+        return loss, moves + np.concatenate(gradients)
+
+    def _by_hints_alone(self, scores: Floats, gives: Floats) -> tuple[float, Floats, Floats]:
+        """A report that names its choice also teaches how to infer it where none is named.
+
+        Gives the loss, its slope by each hint's score, and each hint's share of the credit.
+        """
+        totals = np.logaddexp.reduceat(scores, self._first_hints)
+        chances = np.exp(scores - totals[self._of_hint])
+        likelihoods = np.add.reduceat(chances * gives, self._first_hints) + 1e-9
+        shares = chances * gives / likelihoods[self._of_hint]
+        rivalry = chances * np.add.reduceat(shares, self._first_hints)[self._of_hint] - shares
+        return -np.log(likelihoods).sum(), rivalry, shares

@@ -37,10 +37,13 @@ def stem(word: str) -> str:
 
 
 class Reading:
-    """Done once for all findings. `text` has the length of the raw text, so offsets hold for it."""
+    """Done once for all findings. Offsets are in `text`, except those that `passage` gives."""
 
     def __init__(self, raw: str, settings: SectionSettings) -> None:
         self.raw = raw
+        # Text that was once UTF-16 can have a null character beside each letter.
+        self._nulls = [match.start() - at for at, match in enumerate(re.finditer("\0", raw))]
+        raw = raw.replace("\0", "")
         self.text = text = without_slips(without_markup(raw).replace(INVISIBLE, " "))
         self.quantities = read_quantities(text)
         self.words: list[str] = []  # stems and punctuation
@@ -89,7 +92,7 @@ class Reading:
         return self._sentence_starts[at - 1], self._sentence_starts[at]
 
     def passage(self, start: int, end: int) -> tuple[int, int]:
-        """These characters with the rest of their sentences, but few words of a long one."""
+        """In the raw text: these characters and their sentences, but few words of a long one."""
         first, last = self.word_range(start, end)
         opens = max(self.sentence(start)[0], self.starts[max(0, first - _PASSAGE_WORDS)])
         closes = self.sentence(end - 1)[1]
@@ -99,7 +102,8 @@ class Reading:
             opens = self.sentence(start)[0]
         words = self.text[opens:closes]
         closes = max(end, opens + len(words.rstrip().removesuffix(".")))
-        return opens + len(words) - len(words.lstrip()), closes
+        opens += len(words) - len(words.lstrip())
+        return opens + bisect_right(self._nulls, opens), closes + bisect_left(self._nulls, closes)
 
     def section(self, offset: int) -> str:
         """`main`, `addendum`, the kind of a section that is set aside, or `header`."""

@@ -13,7 +13,9 @@ _SLASH_AS_ONE = re.compile(
 _SPLIT_WHOLE = re.compile(r"(?<=\d/\d) (\d)(?=\))")
 _DECIMAL = re.compile(r"\b(?:[OIl]\.\d|\d\.[OSl])(?= ?(?:x|[cem]m)\b)")
 _ROMAN = re.compile(r"\b(?:Ill|lII|IlI|IIl|lll|lV)\b(?![.-]\w| [a-z]{3})")
-_PAGE = re.compile(r"(?i:page)\W{0,3}[\dIl]{1,2}(?: ?(?:of|/) ?[\dIlS]{1,2})?(?!\d)")
+_GRADED = re.compile(r"(?<![\w/])(?:[IlJT1!]{2,3})(?= ?(?:/|of|OF) ?[Il1]V\b)")  # "11/IV"
+_ONE_OF = re.compile(r"\b[Il](?= (?:out )?(?:of|OF) \d)")
+_PAGE = re.compile(r"(?i:pa[gq9 ]e)\W{0,3}[\dIl]{1,2}(?: ?(?:of|/) ?[\dIlS]{1,2})?(?!\d)")
 _CENTIMETRES = re.compile(r"(?<=\d)( ?)(?:em|ern|crn|om|cin)\b")
 
 
@@ -24,6 +26,8 @@ def without_slips(text: str) -> str:
     """
     text = _PAGE.sub(lambda match: " " * len(match[0]), text)
     text = _ROMAN.sub(lambda match: match[0].replace("l", "I"), text)
+    text = _GRADED.sub(lambda match: "I" * len(match[0]), text)
+    text = _ONE_OF.sub("1", text)
     text = _FRACTION.sub(_as_digits, text)
     text = _SLASH_AS_ONE.sub(_with_slash, text)
     text = _SPLIT_WHOLE.sub(r"\1 ", text)

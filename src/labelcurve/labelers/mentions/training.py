@@ -1,8 +1,11 @@
 """Fit the finder on a corpus, and get its options for reports that it has not seen."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +14,7 @@ from labelcurve.core.findings import Finding, Findings, Probabilities
 from labelcurve.core.predictions import Prediction
 from labelcurve.core.sample import machine_labelled
 from labelcurve.core.sections import SectionSettings
+from labelcurve.core.storage import read_json, write_text
 from labelcurve.labelers.mentions.blend import Blend
 from labelcurve.labelers.mentions.candidates import candidates
 from labelcurve.labelers.mentions.context import Places
@@ -97,6 +101,23 @@ class HeldOutOptions:
     """By finding and row, for each answered report, from a ranker that never saw its patient."""
 
     listed: Mapping[str, Mapping[int, Sequence[Option]]]
+
+    def save(self, path: Path) -> None:
+        """Without their places in the text."""
+        rows = {
+            name: {row: [each[:3] for each in own] for row, own in listed.items()}
+            for name, listed in self.listed.items()
+        }
+        write_text(path, json.dumps(rows))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(
+            {
+                name: {int(row): [Option(*each) for each in own] for row, own in listed.items()}
+                for name, listed in read_json(path).items()
+            }
+        )
 
     def blended(
         self, finder: Finder, labelled: Corpus, others: Mapping[str, Probabilities]
