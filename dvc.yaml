@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 82e7629c1a6b9c05
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: a5bc6cb73fbd8126
 # `persist` keeps the last results if a stage fails: DVC would delete them before it starts.
 # Outputs under data/ with `cache: false` hold report text. Git ignores them, `dvc push` does not
 # send them, and `dvc pull` does not look for them: each clone makes them from its own inputs/.
@@ -179,8 +179,10 @@ stages:
       src/labelcurve/labelers/models/guided.py, src/labelcurve/labelers/models/linear.py,
       src/labelcurve/labelers/models/neural/pretrained.py,
       src/labelcurve/labelers/models/terms/aside_terms.py,
+      src/labelcurve/labelers/models/terms/background.py,
       src/labelcurve/labelers/models/terms/described.py,
       src/labelcurve/labelers/models/terms/files.py,
+      src/labelcurve/labelers/models/terms/kept_work.py,
       src/labelcurve/labelers/models/terms/lessons.py,
       src/labelcurve/labelers/models/terms/logistic.py,
       src/labelcurve/labelers/models/terms/max_pooling.py,
@@ -202,12 +204,48 @@ stages:
 
   crossfit:
     cmd: python src/run_stage.py crossfit
-    deps: [src/labelcurve/labelers/models/classifier.py,
+    deps: [src/labelcurve/core/asides.py, src/labelcurve/core/evidence.py,
+      src/labelcurve/core/identifiers.py, src/labelcurve/core/markup.py,
+      src/labelcurve/core/migrations/sections.py,
+      src/labelcurve/core/migrations/starter_rules.py,
+      src/labelcurve/core/parser/document.py, src/labelcurve/core/parser/english.yaml,
+      src/labelcurve/core/parser/headings.py, src/labelcurve/core/parser/phrases.py,
+      src/labelcurve/core/parser/sentences.py, src/labelcurve/core/parser/settings.py,
+      src/labelcurve/core/parser/spelling.py, src/labelcurve/core/parser/words.py,
+      src/labelcurve/core/predictions.py, src/labelcurve/core/quantities.py,
+      src/labelcurve/core/sections.py, src/labelcurve/core/tidying.py,
+      src/labelcurve/labelers/asked_for.py, src/labelcurve/labelers/mentions/blend.py,
+      src/labelcurve/labelers/mentions/candidates.py,
+      src/labelcurve/labelers/mentions/choice_mentions.py,
+      src/labelcurve/labelers/mentions/choice_names.py,
+      src/labelcurve/labelers/mentions/context.py,
+      src/labelcurve/labelers/mentions/counts.py,
+      src/labelcurve/labelers/mentions/finder.py,
+      src/labelcurve/labelers/mentions/number_mentions.py,
+      src/labelcurve/labelers/mentions/options.py,
+      src/labelcurve/labelers/mentions/priors.py,
+      src/labelcurve/labelers/mentions/question.py,
+      src/labelcurve/labelers/mentions/ranker.py,
+      src/labelcurve/labelers/mentions/reading.py,
+      src/labelcurve/labelers/mentions/slips.py, src/labelcurve/labelers/mentions/totals.py,
+      src/labelcurve/labelers/mentions/training.py,
+      src/labelcurve/labelers/mentions/weights.py,
+      src/labelcurve/labelers/models/classifier.py,
+      src/labelcurve/labelers/rules/context.py, src/labelcurve/labelers/rules/engine.py,
+      src/labelcurve/labelers/rules/escapes.py, src/labelcurve/labelers/rules/headings.py,
+      src/labelcurve/labelers/rules/located_yaml.py,
+      src/labelcurve/labelers/rules/ruleset.py, src/labelcurve/labelers/rules/schema.py,
+      src/labelcurve/labelers/rules/sets/chexpert.yaml,
+      src/labelcurve/labelers/rules/sets/english.yaml,
+      src/labelcurve/labelers/rules/sets/rules.yaml,
+      src/labelcurve/labelers/rules/starter.py, src/labelcurve/labelers/rules/terms.py,
+      src/labelcurve/labelers/rules/tree.py, src/labelcurve/labelers/rules/word_order.py,
       src/labelcurve/labelers/training/cross_fitting.py,
       src/labelcurve/labelers/training/recipe.py,
-      src/labelcurve/labelers/training/stopping.py, src/labelcurve/stages/crossfit.py,
-      data/plan/runtime.json, "data/plan/${final.model}.json", data/prepared/corpus.jsonl,
-      data/prepared/pool.jsonl, data/prepared/added.jsonl, data/prepared/split.npz]
+      src/labelcurve/labelers/training/stopping.py, src/labelcurve/labelers/wordings.py,
+      src/labelcurve/stages/crossfit.py, data/plan/runtime.json,
+      "data/plan/${final.model}.json", data/prepared/corpus.jsonl, data/prepared/pool.jsonl,
+      data/prepared/added.jsonl, data/prepared/split.npz]
     params: [final.model, "models.${final.model}", sample]
     outs: [data/crossfit]
 
@@ -228,6 +266,7 @@ stages:
       src/labelcurve/labelers/mentions/choice_names.py,
       src/labelcurve/labelers/mentions/combining.py,
       src/labelcurve/labelers/mentions/context.py,
+      src/labelcurve/labelers/mentions/counts.py,
       src/labelcurve/labelers/mentions/finder.py,
       src/labelcurve/labelers/mentions/number_mentions.py,
       src/labelcurve/labelers/mentions/options.py,
@@ -287,6 +326,7 @@ stages:
       src/labelcurve/labelers/mentions/choice_names.py,
       src/labelcurve/labelers/mentions/combining.py,
       src/labelcurve/labelers/mentions/context.py,
+      src/labelcurve/labelers/mentions/counts.py,
       src/labelcurve/labelers/mentions/finder.py,
       src/labelcurve/labelers/mentions/number_mentions.py,
       src/labelcurve/labelers/mentions/options.py,
@@ -375,6 +415,7 @@ stages:
       src/labelcurve/labelers/mentions/choice_names.py,
       src/labelcurve/labelers/mentions/combining.py,
       src/labelcurve/labelers/mentions/context.py,
+      src/labelcurve/labelers/mentions/counts.py,
       src/labelcurve/labelers/mentions/finder.py,
       src/labelcurve/labelers/mentions/number_mentions.py,
       src/labelcurve/labelers/mentions/options.py,
@@ -419,7 +460,8 @@ stages:
       src/labelcurve/curves/forecast/study_curves.py,
       src/labelcurve/curves/forecast/typed_numbers.py,
       src/labelcurve/curves/forecast/verdicts.py, src/labelcurve/curves/rounds_curve.py,
-      src/labelcurve/evaluation, src/labelcurve/ingest, src/labelcurve/labelers/outline.py,
+      src/labelcurve/evaluation, src/labelcurve/ingest,
+      src/labelcurve/labelers/freshness.py, src/labelcurve/labelers/outline.py,
       src/labelcurve/labelers/starts.py, src/labelcurve/labelers/training/stopping.py,
       src/labelcurve/stages/forecast.py, data/plan/runtime.json, data/scores,
       data/predictions, metrics/scores.csv, data/rounds, ledger, metrics/audit.json,

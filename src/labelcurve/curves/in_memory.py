@@ -52,7 +52,7 @@ def _accuracies(
         training = corpus.take(draws[run.fold, run.repeat].rows)
         tested = corpus.take(dataset.split.test_rows(run.fold))
         finder = fit_finder(findings, training, SectionSettings())
-        others = choice_chances(findings, run.test_scores)
+        others = choice_chances(findings, run.test_scores.astype(float))
         for name, found in finder.predict((each.raw for each in tested.reports), others).items():
             finding = findings[name]
             pairs = zip(tested.answers(name, finding), found.values(finding), strict=True)

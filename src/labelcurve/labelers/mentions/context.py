@@ -63,6 +63,7 @@ class Places:
         self._measurements = [at for at, word in enumerate(reading.words) if word == MEASUREMENT]
         self._dimensions = [each.start for each in reading.quantities if each.form == "dimensions"]
         self._described: dict[tuple[int, int], Surroundings] = {}
+        self._sentences: dict[tuple[int, int], tuple[list[str], list[str]]] = {}
 
     def around(self, start: int, end: int) -> Surroundings:
         if (start, end) not in self._described:
@@ -71,6 +72,11 @@ class Places:
 
     def in_sentence(self, start: int, end: int) -> tuple[list[str], list[str]]:
         """The words and marks of its sentence on each side, the nearest first."""
+        if (start, end) not in self._sentences:
+            self._sentences[start, end] = self._in_sentence(start, end)
+        return self._sentences[start, end]
+
+    def _in_sentence(self, start: int, end: int) -> tuple[list[str], list[str]]:
         reading = self.reading
         first, last = reading.word_range(start, end)
         opens, closes = (bisect_left(reading.starts, at) for at in reading.sentence(start))

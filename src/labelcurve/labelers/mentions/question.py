@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from labelcurve.core.findings import Finding, Findings
@@ -94,9 +95,13 @@ class Question:
     def unit(self) -> str:
         return self.finding.unit
 
+    @cached_property
+    def _spelt_out(self) -> frozenset[str]:
+        return self.subject - self.initials
+
     def is_named_in(self, words: set[str]) -> bool:
         """By all of its several words, as against "aortic" for "mitral regurgitation"."""
-        spelt = self.subject - self.initials
+        spelt = self._spelt_out
         return not self.initials.isdisjoint(words) or (len(spelt) > 1 and spelt <= words)
 
     def says(self, pattern: str) -> bool:
@@ -106,7 +111,7 @@ class Question:
     def may_be_total(self) -> bool:
         return not (self.choices or self.unit)
 
-    @property
+    @cached_property
     def is_count(self) -> bool:
         return self.may_be_total and self.says("number of|how many|count")
 
