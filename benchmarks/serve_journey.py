@@ -3,7 +3,7 @@
 python benchmarks/serve_journey.py FOLDER     for the study and screenshots; a second run goes on
 
 Unlike the tests, it trains with the real pipeline, and kills the server during the first training.
-Every screen is audited with axe-core. docs/overview.png is verified-laptop.png.
+Every screen is audited with axe-core.
 """
 
 import csv

@@ -29,9 +29,9 @@ def write_inputs(folder):
     (folder / "findings.yaml").write_text(FINDINGS)
 
 
-def run_stages(study):
+def run_stages(study, stages=STAGES):
     """In place of the job that trains."""
-    for name in STAGES.split():
+    for name in stages.split():
         import_module(f"labelcurve.stages.{name}").main(study)
     return {}
 

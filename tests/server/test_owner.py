@@ -5,13 +5,16 @@ from pathlib import Path
 import pytest
 from batches import labelled_in_rounds, read_ledger
 from desks import ALL, NONE, Api, new_batch
+from owners_page import ROWS, run_stages, write_inputs
 
 from labelcurve.advice.next_step import next_step
 from labelcurve.advice.step import NEXT_STEP
 from labelcurve.annotation.blind_reports import texts_to_read_blind
 from labelcurve.core.errors import UserError
 from labelcurve.core.study import Study
+from labelcurve.ingest.source_settings import ReportFile
 from labelcurve.pipeline import preview
+from labelcurve.pipeline.scaffold import init_from_pool
 from labelcurve.server import job_work
 
 
@@ -155,12 +158,43 @@ def test_a_correction_overrules_a_reader_and_a_verification_still_trains_nothing
     assert len(api("AB", "overview")["work"]) == 3
 
 
+def test_choices_and_numbers_are_browsed_and_corrected(api, tmp_path, monkeypatch):
+    def listed(**query):
+        return finished(api, "AB", "browse", **query)["reports"]
+
+    write_inputs(tmp_path)
+    init_from_pool(Path("new"), ReportFile(path="pool.csv"), Path("findings.yaml"))
+    monkeypatch.chdir("new")
+    api = Api()
+    side = {"description": "its side", "choices": ["left", "right"], "when": "pneumothorax"}
+    api("AB", "save_finding", name="side", settings=side)
+    width = {"description": "the width of the chest", "type": "number", "unit": "mm"}
+    api("AB", "save_finding", name="width", settings=width)
+    run_stages(Study.open(), "prepare crossfit final")
+
+    report = listed(name="pneumothorax", answer="no")[0]
+    assert "side" not in report["answers"]
+    typed = {"side": "not stated", "width": "1,8 cm"}
+    finished(api, "AB", "correct", key=report["key"], answers=typed)
+    (found,) = listed(name="side", answer="not stated", phrase=report["id"])
+    corrected = {name: found["answers"][name] for name in found["experts"]}
+    assert corrected == {"pneumothorax": "yes", "side": "not stated", "width": "18"}
+    assert not listed(name="side", phrase=report["id"])
+    phrase = "RIB   fracture is"
+    assert {each["id"] for each in listed(phrase=phrase)} == {
+        row["id"] for row in ROWS if "rib fracture is" in row["text"]
+    }
+    assert listed(phrase="(x") == []
+
+
 def test_the_owner_does_not_settle_their_own_disagreement(api):
     for name in ("AB", "CD", "EF"):
         api.actions.links.grant(name, owner=name == "AB")
     api("AB", "answer", report := api.next("AB", new_batch("train", 1)), answers=NONE)
     ledger = api.desk.ledger
     again = ledger.open_batch(ledger.reports_of(read_ledger()[0]), list(NONE), "second-read")
+    with pytest.raises(UserError, match="blind"):  # for an owner who could be its second reader
+        api("EF", "flagged", report)
     api("CD", "answer", api.next("CD", again.name), answers=ALL)
     with pytest.raises(UserError, match="disagree"):
         api("AB", "correct", key=report["key"], answers=NONE)

@@ -40,7 +40,7 @@ def study_encoder(study: Study) -> Encoder | None:
     settings = Recipe.of(study).settings
     if not isinstance(settings, guided.Settings):
         return None
-    with Progress("Fetching the language encoder (90 MB, once). No report leaves this machine"):
+    with Progress("Loading the language encoder, which is downloaded the first time (90 MB)"):
         return settings.open_encoder()
 
 

@@ -53,8 +53,9 @@ def _finding(name: str, rows: pd.DataFrame, columns: list[str]) -> Reply:
 
 def _subject(sample: Verified) -> str:
     if len(sample.of_export):
-        reports = counted(int(sample.of_export["n_table"].max()), "report")
-        return f"the table that you download, of {reports}"
+        inside, outside = (int(sample.of_export[n].max()) for n in ("n_table", "n_outside_sample"))
+        share = f"{inside:,} of the" if outside else "all"
+        return f"{share} {counted(inside + outside, 'report')} in the table that you download"
     reports = counted(int(sample.first.n_reports), "report")
     if sample.first.model_changed:
         return f"an earlier model, on {reports}"

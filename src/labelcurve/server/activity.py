@@ -33,7 +33,7 @@ def reported_in(path: Path) -> Iterator[None]:
         last = None
         while not stop.wait(SECONDS):
             now = _activity()
-            if now and now != last:
+            if now is not None and now != last:
                 with suppress(OSError):  # the job itself will meet a full disk
                     write_json(path, now)
                 last = now
@@ -49,9 +49,10 @@ def reported_in(path: Path) -> Iterator[None]:
 
 
 def _activity() -> Reply | None:
+    """None between two stages, when the last one's title can stand."""
     progress = current_progress()
     if progress is None:
-        return None
+        return {}
     title = progress.title
     if isinstance(progress, RunDisplay):
         running = [stage.partition("@")[0] for stage in progress.stages_running]

@@ -112,6 +112,11 @@ class Desk:
             and not (batch.purpose == "adjudication" and self.is_party(reader, (batch.name, key)))
         ]
 
+    def reserved(self) -> dict[Item, str]:
+        """The reader of each report that is held and still unanswered."""
+        holds = self.assignments.holds().items()
+        return {item: reader for item, reader in holds if item[1] not in self.tally.done[item[0]]}
+
     def sampled(self) -> set[str]:
         return {key for each in self.tally.batches.values() if each.sample for key in each.reports}
 

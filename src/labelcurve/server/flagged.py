@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from labelcurve.core.answers import resolve
 from labelcurve.core.errors import UserError
+from labelcurve.server.blindness import batches_to_read_blind
 from labelcurve.server.desk import Desk
 from labelcurve.server.request import Reply
 from labelcurve.server.saving import Seen, save
@@ -11,8 +12,11 @@ from labelcurve.server.screen import described
 from labelcurve.server.tally import Item
 
 
-def flagged_report(desk: Desk, item: Item) -> Reply:
+def flagged_report(desk: Desk, reader: str, item: Item) -> Reply:
     is_unread, report = _is_unread(desk, item), desk.report(item)
+    for batch in () if is_unread else batches_to_read_blind(desk, reader):
+        if (batch.name, item[1]) in desk.unanswered(reader, batch.name):
+            raise UserError(f"This report waits to be read blind, in batch {batch.number}.")
     findings = desk.asked(item) if is_unread else desk.findings
     given = [] if is_unread else desk.tally.on_report(item[1])
     answers = {name: resolve([a for a in given if a.finding == name]) for name in findings}

@@ -4,7 +4,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +46,9 @@ def perform(kind: str, root: Path, activity: Path, *arguments: Any) -> Reply:
 def train(study: Study) -> Reply:
     if unchanged_answer(study.root) is None:
         Ledger(study.root).read()  # an edited finding stops it before any stage starts
-        previewing.study_encoder(study)
         log = private_folder(study.root) / "command.log"
-        with log.open("w", encoding="utf-8") as file, redirect_stdout(file):
+        with log.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
+            previewing.study_encoder(study)  # first, so that the page can say what takes the time
             run_study(study)
     return {}
 

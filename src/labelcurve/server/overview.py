@@ -20,7 +20,7 @@ EDITED = ("description", "choices", "ordered", "type", "unit", "range", "when")
 def overview(desk: Desk, link: Link) -> Reply:
     """An owner who is reading blind gets nothing that another's or the model's answers shape."""
     # While readers are at work, every answer would start another summary, and take a core.
-    desk.summaries.update(desk.contents, answers_can_wait=bool(desk.assignments.holds()))
+    desk.summaries.update(desk.contents, answers_can_wait=bool(desk.reserved()))
     summary, blind = desk.summaries.latest, begun_blind(desk, link.name)
     shown = None if blind else summary
     return {

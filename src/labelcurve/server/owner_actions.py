@@ -85,6 +85,7 @@ class OwnerActions:
 
     def run(self, link: Link, asked: OwnerRequest) -> Reply:
         blindness.refuse_retraining(self.desk)
+        self._refuse_while_drawing()
         return {"job": self.retraining.start().id}
 
     def start(self, link: Link, asked: OwnerRequest) -> Reply:
@@ -94,7 +95,7 @@ class OwnerActions:
 
     def close(self, link: Link, asked: OwnerRequest) -> Reply:
         for batch in self.desk.batches_of(asked.batch):
-            if self.desk.unanswered("", batch.name):
+            if len(self.desk.tally.done[batch.name]) < len(batch.reports):
                 self.desk.ledger.close_batch(batch)
             self.desk.assignments.release_batch(batch.name)
         return {}
@@ -102,6 +103,7 @@ class OwnerActions:
     def export(self, link: Link, asked: OwnerRequest) -> Reply:
         blindness.refuse_download(self.desk, link.name)
         blindness.refuse_retraining(self.desk)
+        self._refuse_while_drawing()
         stem = {"table": "answers", "statement": "accuracy"}.get(asked.form, asked.form)
         if asked.per == "patient":
             stem += "-by-patient"
@@ -110,6 +112,11 @@ class OwnerActions:
     def update(self, link: Link, asked: OwnerRequest) -> Reply:
         columns: dict[str, Any] = {role: name for role, name in asked.columns.items() if name}
         return self._once("update", ReportFile(path=self.files.uploaded(asked.name), **columns))
+
+    def _refuse_while_drawing(self) -> None:
+        """The batch may be a verification, and its job holds the ledger's lock."""
+        if any(job.kind == "open_batch" for job in self.jobs.running()):
+            raise UserError("The reports of a batch are being chosen. Try again when it is open.")
 
     def _once(self, kind: str, *arguments: Any) -> Reply:
         """A request that is sent twice, by a second click or a retry, starts one job."""
@@ -136,6 +143,7 @@ class OwnerActions:
             if asked.before is None:
                 raise UserError("The study has a finding of that name already.")
             raise UserError("Someone has changed this finding meanwhile. Open it again.")
+        self._refuse_while_drawing()
         in_question = editing_findings.answers_in_question(study, name, edited)
         if in_question is not None and asked.keep_answers is None:
             return {"saved": False, "answered": in_question}
@@ -152,6 +160,7 @@ class OwnerActions:
     def redefine(self, link: Link, asked: OwnerRequest) -> Reply:
         if asked.keep_answers is None:
             raise UserError("Say whether the earlier answers still hold.")
+        self._refuse_while_drawing()
         redefine(self.desk.study, asked.name, asked.keep_answers)
         return {}
 
@@ -176,7 +185,7 @@ class OwnerActions:
 
     def flagged(self, link: Link, asked: OwnerRequest) -> Reply:
         blindness.refuse_while_reading(self.desk, link.name)
-        return flagged_report(self.desk, asked.item)
+        return flagged_report(self.desk, link.name, asked.item)
 
     def close_flag(self, link: Link, asked: OwnerRequest) -> Reply:
         close_flags(self.desk.study.root, *asked.item)

@@ -90,7 +90,7 @@ def _counts(desk: Desk, reader: str, work: str) -> dict[str, int]:
 def reader_rows(desk: Desk, links: list[Link]) -> list[dict[str, Any]]:
     """Those with a link, and then anyone else who has answered."""
     roles = {link.name: "owner" if link.owner else "reader" for link in links}
-    held, rows = Counter(desk.assignments.holds().values()), []
+    held, rows = Counter(desk.reserved().values()), []
     for name in dict.fromkeys([*roles, *desk.tally.names]):
         counts = (desk.tally.counts(batch, name) for batch in desk.tally.batches.values())
         seconds = [spent for each in counts for _, spent in each.own]

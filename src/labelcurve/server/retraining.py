@@ -40,7 +40,9 @@ class Retraining:
             return {"state": "current"}
         if not self._desk.is_decided:
             return {"state": "undecided"}
-        if self._desk.assignments.holds():
+        if self._jobs.running():  # such as the drawing of a verification
+            return {"state": "waiting"}
+        if self._desk.reserved():
             return {"state": "labelling"}
         return self._jobs.status(self.start())
 

@@ -3,11 +3,15 @@ import { byId, draw, element, spaced } from "../dom.js";
 import { counted } from "./work.js";
 
 const MEASURES = {
-  sensitivity: ["True cases found", "sensitivity"],
-  precision: ["A yes is right", "positive predictive value"],
-  accuracy: ["Exactly right", "accuracy"],
-  prevalence: ["How common it is", "prevalence"],
+  sensitivity: "True cases found",
+  precision: "A yes is right",
+  accuracy: "Exactly right",
+  prevalence: "How common it is",
 };
+const HOW_TO_READ = [
+  "The true figure very likely lies in its range. The readers are taken as right.",
+  "“True cases found” is the sensitivity, and “A yes is right” the positive predictive value.",
+];
 
 function plot({ estimate, low, high }) {
   const [range, point] = ["range", "point"].map((className) => element("span", { className }));
@@ -18,11 +22,10 @@ function plot({ estimate, low, high }) {
 
 function findingRows({ name, read, figures }) {
   const rows = Object.keys(MEASURES).filter((measure) => figures[measure]).map((measure) => {
-    const [plain, term] = MEASURES[measure];
     return element(
       "tr",
       {},
-      element("td", {}, `${plain} `, element("span", { className: "soft" }, `(${term})`)),
+      element("td", {}, MEASURES[measure]),
       element("td", { className: "figure" }, figures[measure].text),
       element("td", { className: "plot" }, plot(figures[measure])),
     );
@@ -38,9 +41,9 @@ function sampleParts({ number, subject, notes, findings }) {
   const titles = ["Finding", "Measure", "Estimate (95% range)"].map((title) => element("th", {}, title));
   const head = element("thead", {}, element("tr", {}, ...titles, element("th", { className: "plot" }, axis)));
   return [
-    element("p", {}, `These figures describe ${subject}. They come from the blind sample of batch ${number}.`),
+    element("p", {}, `From the blind sample of batch ${number}, for ${subject}.`),
     element("table", { className: "figures" }, head, ...findings.map(findingRows)),
-    element("p", { className: "soft" }, ["The true figure very likely lies in its range. The readers are taken as right.", ...notes].join(" ")),
+    element("p", { className: "soft" }, [...notes, ...HOW_TO_READ].join(" ")),
   ];
 }
 

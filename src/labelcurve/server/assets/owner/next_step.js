@@ -93,7 +93,7 @@ export function showStep(study) {
   write("step-eyebrow", eyebrow);
   write("step-title", title);
   write("step-explanation", explanation);
-  draw("step-activity", busy ?? null, () => (busy ? [activityBar(busy, "Starting")] : []));
+  draw("step-activity", busy ?? null, () => (busy ? [activityBar(busy, "Loading")] : []));
   draw("step-actions", [title, actions.map(([name]) => name)], () =>
     actions.map(([name, onclick], at) => button(name, onclick, { id: `step-${at}`, className: at ? "" : "main" })),
   );
