@@ -75,11 +75,12 @@ def write_index(folder: Path, parts: Mapping[int, Path]) -> None:
         "n_with_patient": int(np.count_nonzero(by_key[2])),
         "intakes": dict(zip(list(parts)[1:], map(asdict, intakes), strict=True)),
     }
+    corrections = dict(zip(replaced["row"].tolist(), replaced["by"].tolist(), strict=True))
     with atomic_folder(folder) as partial:
         np.save(partial / STORED_ROWS, places[stands])
         np.save(partial / BY_KEY, by_key)
         np.save(partial / REPLACED_ROWS, replaced)
-        write_inherited(partial, paths, dict(replaced[["row", "by"]].tolist()))
+        write_inherited(partial, paths, corrections)
         write_json(partial / MANIFEST, manifest)
 
 
