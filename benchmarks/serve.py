@@ -24,7 +24,7 @@ from labelcurve.core.answers import Answer
 from labelcurve.core.names import label_name
 from labelcurve.core.storage import write_json
 from labelcurve.core.study import Study
-from labelcurve.server.desk import LARGEST_ROUND
+from labelcurve.server.desk import TEAM_ROUND
 from labelcurve.server.folder import marks_path
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "examples")]
@@ -74,8 +74,8 @@ def answer(reader, report):
 def answer_earlier(study, count):
     """As if the readers had answered that many reports of the training queue, round by round."""
     ledger, pool = Ledger(study), own_index(Study.open(study))
-    for start in range(0, count, LARGEST_ROUND):
-        reports = list(pool.reports(np.arange(start, min(count, start + LARGEST_ROUND))))
+    for start in range(0, count, TEAM_ROUND):
+        reports = list(pool.reports(np.arange(start, min(count, start + TEAM_ROUND))))
         batch = ledger.open_batch(reports, list(ledger.declared()), "train")
         write_json(marks_path(study, batch.name), {})
         reader = NAMES[batch.number % len(NAMES)]

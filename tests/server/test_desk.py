@@ -171,6 +171,15 @@ def test_the_queue_refills_ahead_of_the_reader_and_only_training_is_marked(api):
         api("AB", "answer", report, answers=NONE)
 
 
+def test_rounds_grow_with_the_reports_read(api, monkeypatch):
+    monkeypatch.setattr("labelcurve.server.desk.GROWTH", 10)
+    work = new_batch("train")
+    for _ in range(4):
+        api("AB", "answer", api.next("AB", work), answers=NONE)
+    api.next("AB")
+    assert len(read_ledger()[1].reports) == 40
+
+
 def test_search_adds_picked_reports_and_no_test_patient(api):
     tested = read_study(Study.open()).dataset.tested.patients[0]
     rows = invented_rows(4, seed=2)

@@ -21,7 +21,8 @@ from labelcurve.server.links import Links
 from labelcurve.server.tally import Item, Tally
 
 QUEUE = "training"  # in place of a batch's name: all the batches that the server picked
-ROUND, LARGEST_ROUND = 15, 20
+ROUND, TEAM_ROUND, LARGEST_ROUND = 15, 20, 200
+GROWTH = 0.02  # of the reports read. Training takes longer with each, so later rounds are larger
 RESERVE = 10  # unanswered reports to keep in the queue for each reader at work
 AT_WORK_SECONDS = 300
 UNDECIDED = (
@@ -206,8 +207,9 @@ class Desk:
     def _keep_filled(self, reader: str, free: int) -> None:
         self._last_seen[reader] = now = time.monotonic()
         readers = sum(now - seen < AT_WORK_SECONDS for seen in self._last_seen.values())
-        if free <= RESERVE * readers:
-            self.training.ask_for(ROUND if readers == 1 else LARGEST_ROUND)
+        grown = min(int(GROWTH * len(self.tally.answers)), LARGEST_ROUND)
+        if free <= max(RESERVE * readers, grown):
+            self.training.ask_for(max(ROUND if readers == 1 else TEAM_ROUND, grown))
 
     def _mark_review(self, batch: Batch) -> None:
         """One that a command opened has no highlights yet. Its reader does not wait for them."""
