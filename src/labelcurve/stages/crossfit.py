@@ -25,6 +25,21 @@ HELD_OUT = "held-out.npz"
 FINDER, OPTIONS = "finder.npz", "options.json"  # only for choices and numbers
 
 
+def _train_finder(
+    study: Study, recipe: Recipe, labelled: Corpus, folds: Rows, folder: Path
+) -> None:
+    path = study / layout.FINDINGS
+    findings = Findings.read(path) if path.exists() else Findings()
+    if all(finding.kind == "yes/no" for finding in findings.values()):
+        return
+    sections = study.settings("sections", SectionSettings)
+    min_patients = study.value(f"models.{recipe.model}.min_patients") or MIN_PATIENTS
+    findings = findings.covering(labelled.label_names)
+    finder, options = cross_fit_finder(findings, labelled, folds, sections, min_patients)
+    finder.save(folder / FINDER)
+    options.save(folder / OPTIONS)
+
+
 @stage
 def main(study: Study) -> None:
     recipe, added = Recipe.of(study), study.added()
@@ -42,18 +57,3 @@ def main(study: Study) -> None:
         (folder / CLASSIFIER).mkdir()
         classifier.save(folder / CLASSIFIER)
         _train_finder(study, recipe, labelled, folds, folder)
-
-
-def _train_finder(
-    study: Study, recipe: Recipe, labelled: Corpus, folds: Rows, folder: Path
-) -> None:
-    path = study / layout.FINDINGS
-    findings = Findings.read(path) if path.exists() else Findings()
-    if all(finding.kind == "yes/no" for finding in findings.values()):
-        return
-    sections = study.settings("sections", SectionSettings)
-    min_patients = study.value(f"models.{recipe.model}.min_patients") or MIN_PATIENTS
-    findings = findings.covering(labelled.label_names)
-    finder, options = cross_fit_finder(findings, labelled, folds, sections, min_patients)
-    finder.save(folder / FINDER)
-    options.save(folder / OPTIONS)
