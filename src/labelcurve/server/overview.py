@@ -7,7 +7,7 @@ from labelcurve.advice.step import NextStep
 from labelcurve.core import layout
 from labelcurve.ingest.update_record import recorded_updates
 from labelcurve.server.blindness import begun_blind, open_verifications
-from labelcurve.server.desk import Desk
+from labelcurve.server.desk import QUEUE, Desk
 from labelcurve.server.flags import read_flags
 from labelcurve.server.links import Link
 from labelcurve.server.progress import reader_rows, work_list
@@ -19,8 +19,10 @@ EDITED = ("description", "choices", "ordered", "type", "unit", "range", "when")
 
 def overview(desk: Desk, link: Link) -> Reply:
     """An owner who is reading blind gets nothing that another's or the model's answers shape."""
-    # While readers are at work, every answer would start another summary, and take a core.
-    desk.summaries.update(desk.contents, answers_can_wait=bool(desk.reserved()))
+    # A summary after every answer would take the core that refills the training queue.
+    queued = {batch.name for batch in desk.batches_of(QUEUE)}
+    is_training = any(batch in queued for batch, _ in desk.reserved())
+    desk.summaries.update(desk.contents, answers_can_wait=is_training)
     summary, blind = desk.summaries.latest, begun_blind(desk, link.name)
     shown = None if blind else summary
     return {
