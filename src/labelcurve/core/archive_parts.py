@@ -88,7 +88,10 @@ def write_part(
 def read_versions(parts: Sequence[Path]) -> tuple[Versions, Rows, int]:
     """The rows with text, their places among all rows, and the number of all rows."""
     names = list(Versions.__dataclass_fields__)
-    tables = (pq.read_table(p, columns=[*names, "has_text"], use_threads=False) for p in parts)
+    tables = []
+    for path in parts:
+        with pq.ParquetFile(path) as part:  # twice as fast as `read_table`, on many row groups
+            tables.append(part.read([*names, "has_text"], use_threads=False))
     table = pa.concat_tables(tables)
     places = np.flatnonzero(table["has_text"].to_numpy())
     versions = Versions(*(table[name].to_numpy()[places] for name in names))
