@@ -1,5 +1,7 @@
 """The next step for choices and numbers follows their accuracy."""
 
+from dataclasses import replace
+
 import pytest
 
 from labelcurve.advice.situation import Doubling, Situation
@@ -33,3 +35,11 @@ def test_training_goes_on_while_a_doubling_clearly_helps(size, priority, kind):
     assert advice.step.kind == kind
     assert ("size" in advice.step.reason) == (kind == "train")
     assert not advice.caveats
+
+
+def test_wrong_numbers_count_among_the_models_mistakes():
+    doublings, accuracies = {"size": FLAT, "grade": FLAT}, {"size": 0.82, "grade": 0.95}
+    situation = Situation(AUDIT, "guided", True, "none", True, last_gain=0.1, verified_reads=200)
+    situation = replace(situation, doublings=doublings, accuracies=accuracies)
+    step = study_advice([], situation, ForecastSettings())[1].step
+    assert "size" in step.buys and "18" in step.buys

@@ -1,6 +1,6 @@
 """The model's mistakes in a sentence: today, and after more training labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -16,11 +16,27 @@ def should_or_may(curves: Sequence[GainCurve]) -> str:
 
 
 def mistakes_today(standing: Standing) -> str:
-    """Those of the priority findings never stand alone, or they would pass for the model's."""
+    said = [_wrong_flags(standing), _wrong_answers(standing.situation.accuracies)]
+    if any(said):
+        return " ".join(filter(None, said))
     if not standing.mistakes:
         return "The model stays as it is."
+    return "The model made no mistake on the reports that were checked, but may on others."
+
+
+def _wrong_answers(accuracies: Mapping[str, float]) -> str:
+    """For the choice or number that is least often right."""
+    name = min(accuracies, key=accuracies.__getitem__, default=None)
+    if name is None or accuracies[name] == 1:
+        return ""
+    wrong = _count(100 * (1 - accuracies[name]), 0)
+    return f"On {names_of([name])}, about {wrong} of each 100 of the model's answers are wrong."
+
+
+def _wrong_flags(standing: Standing) -> str:
+    """Those of the priority findings never stand alone, or they would pass for the model's."""
     if not np.any(list(standing.mistakes.values())):
-        return "The model made no mistake on the reports that were checked, but may on others."
+        return ""
     missed, wrong = _total(list(standing.mistakes.values()))
     said = f"In each 1,000 reports, the model misses {missed} findings and wrongly flags {wrong}"
     named = [label for label in standing.named if label in standing.mistakes]

@@ -31,6 +31,8 @@ def read_situation(study: Study, rounds: RoundsCurve, timed_reports: int) -> Sit
     )
     with reading_stage_output(study / STOPPING):
         last_gain = json.loads((study / STOPPING).read_bytes())["last_gain"]
+    doublings = _doublings(study)
+    accuracies = {name: each.accuracy for name, each in doublings.items()}
     return Situation(
         audit=read_json(study / layout.AUDIT),
         deployed=study.value("final.model"),
@@ -46,7 +48,8 @@ def read_situation(study: Study, rounds: RoundsCurve, timed_reports: int) -> Sit
             row["label"]: SecondReads(row["n"], row["limit"] == "labels")
             for row in _table(study, "agreement").to_dict("records")
         },
-        doublings=_doublings(study),
+        doublings=doublings,
+        accuracies=accuracies | _verified_accuracies(verified),
         mistakes=dict(_verified_mistakes(verified)) | dict(_tested_mistakes(study)),
         thresholds=partial(_thresholds, study, rounds),
     )
@@ -82,6 +85,13 @@ def _latest(table: pd.DataFrame) -> pd.DataFrame:
 
 def _reads(verified: pd.DataFrame) -> int:
     return 0 if verified.empty else int(verified["n_read"].max())
+
+
+def _verified_accuracies(verified: pd.DataFrame) -> dict[str, float]:
+    if verified.empty:
+        return {}
+    rows = verified[verified["measure"] == "accuracy"].dropna(subset="estimate")
+    return dict(zip(rows["label"], rows["estimate"], strict=True))
 
 
 def _verified_mistakes(verified: pd.DataFrame) -> Iterator[tuple[tuple[str, str], Mistakes]]:

@@ -44,6 +44,8 @@ class Situation:
     review: ReviewOutlook = field(default_factory=ReviewOutlook)
     second_reads: Mapping[str, SecondReads] = field(default_factory=dict)
     doublings: Mapping[str, Doubling] = field(default_factory=dict)  # by choice or number
+    # Of each choice and number, in the latest verification or else in cross-validation.
+    accuracies: Mapping[str, float] = field(default_factory=dict)
     # At the deployed model's own thresholds, by test set and label.
     mistakes: Mapping[tuple[str, str], Mistakes] = field(default_factory=dict)
     # Takes a model and a test set, and gives each label's.
