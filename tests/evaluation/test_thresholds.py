@@ -81,3 +81,26 @@ def test_calibration_mends_overconfidence_and_a_label_without_cells_follows_the_
     assert lines == pytest.approx(np.array([[0.5, -0.5]] * 2), abs=0.08)
     assert calibration_error(labels[:, 1], calibrated(scores, lines)[:, 1]) < 0.02
     assert calibration_error(labels[:, 1], scores[:, 1]) > 0.08
+
+
+def rare_finding():
+    """An archive's scores, and those of 100 picked reports: 8 findings, mostly clear noes."""
+    archive = np.tile(np.r_[np.full(950, 0.002), np.full(50, 0.999)][:, None], (1, 8))
+    return archive, archive[855:955].copy()
+
+
+def test_a_few_missed_positives_do_not_multiply_the_errors_expected_of_an_archive():
+    archive, picked = rare_finding()
+    labels = picked > 0.5
+    labels[0, :4] = True  # where 1.5 are expected
+    lines = fit_calibration(labels, picked, np.ones_like(labels), archive=archive)
+    assert calibrated(archive, lines)[0].mean() < 1.25 * 0.002
+
+
+def test_one_false_flag_does_not_silence_a_rare_finding():
+    archive, picked = rare_finding()
+    picked[-5:-1] = 0.002
+    labels = picked > 0.5
+    labels[-1, 0] = False
+    lines = fit_calibration(labels, picked, np.ones_like(labels), archive=archive)
+    assert calibrated(archive, lines)[-1, 0] > 0.8

@@ -4,9 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from invented import invented_corpus
+from scipy.special import logit
 from sklearn.metrics import average_precision_score
 
-from labelcurve.core.corpus import Corpus
+from labelcurve.core.corpus import Corpus, Report
 from labelcurve.core.dataset import TrainingData
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import Findings
@@ -87,6 +88,60 @@ def test_a_saved_model_explains_without_findings_or_encoder(monkeypatch):
     assert output.scores == pytest.approx(model.predict(HELD_OUT.texts), abs=1e-4)
     for found, present in zip(output["qc"].evidence, HELD_OUT.labels[:, 2], strict=True):
         assert not present or "rib fracture" in found.words
+
+
+def test_a_no_quotes_no_unrelated_sentence():
+    model = fitted(20, GOOD)
+    texts = ["The trachea is central.", "Heart size is normal. Left rib fracture."]
+    assert model.explain(texts, np.ones((2, 3), dtype=bool)) == [
+        ["", "", ""],
+        ["", "", "Left rib fracture"],
+    ]
+    assert all(model.explain(texts, np.zeros((2, 3), dtype=bool))[0])
+
+
+def archive_of(*counted_texts):
+    texts = [text for count, text in counted_texts for _ in range(count)]
+    return Corpus.unlabelled([Report(str(n), str(n), "a", t, t) for n, t in enumerate(texts)])
+
+
+def test_a_word_that_accompanies_a_finding_outranks_one_that_does_not():
+    pool = archive_of(
+        (80, "Lungs are clear."),
+        (10, "Angle is blunted. Pleural effusion."),
+        (10, "Aorta is unfolded."),
+    )
+    blunted, unfolded = fitted(0, GOOD, pool).predict(["Blunted.", "Unfolded."])[:, 0]
+    assert blunted > 1.5 * unfolded
+
+
+def test_an_affirming_word_counts_on_a_line_that_every_report_has():
+    lines = ("Skin: embedded. Margin: involved.", "Skin: involved. Margin: embedded.")
+    pool = archive_of(*((1, f"{lines[n % 2]} {text}") for n, text in enumerate(POOL.texts)))
+    model = fitted(0, {"qa": "tumour at a margin"}, pool)
+    involved, embedded = logit(model.predict(["Margin: involved.", "Margin: embedded."])[:, 0])
+    assert involved > embedded + 0.5
+
+
+def test_a_report_with_many_findings_is_less_likely_to_be_all_clear():
+    findings = "Scoliosis and granulomas. Old sternotomy. No acute disease."
+    pool = archive_of((90, "No acute disease."), (5, findings), (20, "Pneumonia."))
+    clear, busy = fitted(0, {"qa": "no acute disease"}, pool).predict(
+        ["No acute disease.", findings]
+    )
+    assert clear[0] > 0.9 > busy[0]
+
+
+def test_an_exclusion_holds_in_a_sentence_that_the_archive_lacks():
+    pool = archive_of(
+        (60, "Lungs are clear."),
+        (10, "Calcified granuloma."),
+        (5, "A 5 mm pulmonary nodule."),
+        (5, "Small nodule in the left lung."),
+    )
+    model = fitted(0, {"qa": "a nodule, not counting calcified granulomas"}, pool)
+    calcified, other = logit(model.predict(["A calcified nodule.", "A nodule."])[:, 0])
+    assert calcified < other - 4
 
 
 def test_the_whole_report_joins_a_rough_description_as_labels_prove_it():

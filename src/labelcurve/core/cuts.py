@@ -9,7 +9,7 @@ Numbers = NDArray[np.floating]
 
 # The best F1 lies at a probability of half that F1 (Lipton, Elkan and Naryanaswamy, 2014).
 # Estimated probabilities are too sure of themselves, so the cut is a little lower.
-SHARE_OF_F1 = 0.45
+SHARE_OF_F1 = 0.42
 LOWEST_FOR_F1 = 0.08  # or a finding that the archive lacks would flag reports that say nothing
 
 

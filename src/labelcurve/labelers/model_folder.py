@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from labelcurve.core.corpus import Report
+from labelcurve.core.corpus import Flags, Report
 from labelcurve.core.counts import counted, listed
 from labelcurve.core.errors import UserError
 from labelcurve.core.evidence import Evidence, locate
@@ -70,7 +70,11 @@ class DeployedModel(Labeler):
         return self.decide([report.raw for report in reports], evidence)
 
     def _explained(self, raws: Sequence[str], predictions: Predictions) -> Predictions:
-        by_column, explained = self._sentences(raws), []
+        is_no = np.zeros((len(raws), len(self.findings.columns)), dtype=bool)
+        for name, finding in self.findings.items():
+            if finding.kind == "yes/no":
+                is_no[:, self.findings.columns.index(name)] = predictions[name].decisions == 0
+        by_column, explained = self._sentences(raws, is_no), []
         for (name, finding), own in zip(self.findings.items(), predictions.values(), strict=True):
             places = [self.findings.columns.index(column) for column in finding.columns(name)]
             # The lowest of ordered choices has no column of its own.
@@ -79,10 +83,10 @@ class DeployedModel(Labeler):
             explained.append(own if finding.kind == "number" else replace(own, evidence=sentences))
         return Predictions(self.findings, explained)
 
-    def _sentences(self, raws: Sequence[str]) -> list[list[Evidence | None]]:
+    def _sentences(self, raws: Sequence[str], is_no: Flags) -> list[list[Evidence | None]]:
         """By report and column, the sentence that speaks most for it."""
         documents = [parse(raw, self.sections) for raw in raws]
-        quoted = self.classifier.explain([each.text for each in documents])  # type: ignore[attr-defined]
+        quoted = self.classifier.explain([each.text for each in documents], is_no)  # type: ignore[attr-defined]
         return list(map(locate, quoted, documents))
 
     def caveats(self, reports: Sequence[Report]) -> Sequence[str]:

@@ -139,6 +139,15 @@ class Scorer:
             RuleEngine(self.reader.cues.model_copy(update={"labels": labels})) if labels else None
         )
 
+    def cancelling(self, words: Sequence[str]) -> Flags:
+        """By word and column: whether it is one such as "calcified", which an exclusion names."""
+        cancels = np.zeros((len(words), self.count), dtype=bool)
+        if self._qualifiers:
+            for row, word in enumerate(words):
+                for found in self._qualifiers.mentions(word):
+                    cancels[row, self.places[found.label]] = True
+        return cancels
+
     def reads(self, aside: str) -> Flags:
         """By column, whether its description asks for this kind of aside."""
         return np.array([not aside or aside in each.sections for each in self._asked])

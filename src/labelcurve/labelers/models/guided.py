@@ -55,6 +55,7 @@ EMBEDDINGS = layout.LOCAL / "embeddings.sqlite"
 SCORES, READINGS = "described.npz", "sentences.json"
 ROUGH_ROC_AREA = 0.9  # of a description
 MOST_BESIDE_LESSONS = 0.5  # the share of `linear`, as the ROC area does not see what they teach
+RELATED = 3.0  # log odds above those of a sentence that says nothing
 BATCH = 2000
 MOST_REMEMBERED = 50_000
 _OF_START = ("start", "descriptions", "questions", "ask")
@@ -291,16 +292,24 @@ class Model:
         """For how many it holds a file's answers; None if it holds no such answers at all."""
         return int(np.isin(text_keys(texts), self.evidence.keys).sum()) if self.evidence else None
 
-    def explain(self, texts: Sequence[str]) -> list[list[str]]:
-        """By text and label, the sentence that speaks most for it."""
-        best = []
-        for quoted in self._quote(texts):
+    def explain(self, texts: Sequence[str], is_no: Flags) -> list[list[str]]:
+        """By text and label, the sentence that speaks most for it.
+
+        For a no, that is one that came near or that denies the finding, and else nothing.
+        """
+        found = []
+        for quoted, noes in zip(self._quote(texts), is_no, strict=True):
             bags, parts = Bags.of([list(quoted)], self.vocabulary), list(quoted.values())
             scores = self.weights.by_sentence(bags) + bags.features @ self.weights.report_terms
             if self.topic:
                 scores += self.topic.of_features(tf_idf(bags.features, self.topic.rarity))
-            best.append([" ".join(parts[row].split()) for row in scores.argmax(axis=0)])
-        return best
+            related = (bags.answers > 0) | (scores > self.weights.answers[0] + RELATED)
+            scores[~related & noes] = -np.inf
+            best = zip(scores.argmax(axis=0), scores.max(axis=0), strict=True)
+            found.append(
+                [" ".join(parts[row].split()) if top > -np.inf else "" for row, top in best]
+            )
+        return found
 
     def save(self, folder: Path) -> None:
         # The folder has its own copy of the rules, so it need not name their path.

@@ -12,7 +12,8 @@ Lines = NDArray[np.float64]  # a slope and an intercept a label, on the scale of
 # Of the slope and the intercept: how far all labels may move together, and each from the others.
 SHARED_SPREADS, OWN_SPREADS = (0.3, 0.5), (0.3, 0.45)
 # Where the typical report is a clear no, two or three missed positives among the labels would set
-# the chance of thousands. So the line's height there moves less. These are log odds.
+# the chance of thousands, and one false flag, far from the pivot, would flatten the line. So it
+# moves less. These are log odds.
 RARE_AND_COMMON, FREEDOM_IF_RARE = (-5.0, -2.0), 0.4
 BINS = 10
 
@@ -40,7 +41,7 @@ def fit_calibration(
     def line(cells: Flags, prior: Line, spreads: tuple[float, float], pivot: float) -> Line:
         freedom = float(np.interp(pivot, RARE_AND_COMMON, (FREEDOM_IF_RARE, 1)))
         own = labels[cells], odds[cells], np.broadcast_to(weights[:, None], mask.shape)[cells]
-        return fit_line(*own, prior, (spreads[0], spreads[1] * freedom), pivot)
+        return fit_line(*own, prior, (spreads[0] * freedom, spreads[1] * freedom), pivot)
 
     pooled = line(mask, UNCHANGED, SHARED_SPREADS, float(np.median(typical)))
     columns = zip(np.eye(mask.shape[1], dtype=bool), np.median(typical, axis=0), strict=True)

@@ -69,6 +69,7 @@ class Scored(NamedTuple):
     topic_shares: Floats
     prevalence: Floats
     spelt: Floats  # by word and label: how much of the description's spelling it has
+    cancels: Floats  # by word and label: 1 if an exclusion names it
     all_clear: Flags  # by label: it asks whether the report as a whole finds nothing
 
     @classmethod
@@ -76,7 +77,7 @@ class Scored(NamedTuple):
         odds, asked = np.zeros((1, 0, labels)), np.ones((1, labels), dtype=bool)
         by_word, by_label = np.zeros(0), np.zeros(labels)
         of_topics = (by_word, by_word, odds[0], by_label, by_label)
-        return cls([], [""], odds, asked, [], [], *of_topics, odds[0], ~asked[0])
+        return cls([], [""], odds, asked, [], [], *of_topics, odds[0], odds[0], ~asked[0])
 
 
 def scored_texts(
@@ -101,7 +102,7 @@ def scored_texts(
     found = {each.aside for each in archive}
     sections = ["", *(kind for kind in ASIDE_KINDS if kind in found or scorer.reads(kind).any())]
 
-    def by_label(by_choice: Floats, otherwise: float = 0) -> Floats:
+    def by_label(by_choice: Floats | Flags, otherwise: float = 0) -> Floats:
         """Along the last axis. A label takes the highest of the choices that make it present."""
         values = np.full((*by_choice.shape[:-1], len(label_names)), otherwise, dtype=float)
         for name, finding in findings.items():
@@ -121,8 +122,11 @@ def scored_texts(
         topics.words,
         topics.uses,
         topics.rarity,
-        *map(by_label, (topics.related, topics.shares, topics.prevalence)),
+        by_label(topics.related),
+        by_label(topics.shares),
+        by_label(topics.prevalence),
         by_label(scorer.closeness.spelling(topics.words)),
+        by_label(scorer.cancelling(topics.words)),
         by_label(scorer.all_clear) > 0,
     )
 

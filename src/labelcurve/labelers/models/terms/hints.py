@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from labelcurve.core.corpus import Flags
+from labelcurve.core.predictions import UNCERTAIN
 from labelcurve.labelers.models.terms.described import Scored
 from labelcurve.labelers.models.terms.logistic import Floats
 from labelcurve.labelers.models.terms.max_pooling import Lesson, PooledWeights
@@ -19,6 +20,7 @@ from labelcurve.labelers.models.terms.vocabulary import STEM_LENGTHS, Vocabulary
 COMPANY_PRIOR = (0.5, 0.2, 0.25)
 SPELLING_PRIOR = (0.15, 0.25, 0.25)
 AFFIRMING_PRIOR = (1.0, 0.5, 1.0)
+EXCLUSION_PRIOR = (5.0, 0.5, 1.5)
 UNUSUAL_PRIOR = (0.0, 0.3, 0.5)
 ALL_CLEAR_PRIOR = (-2.0, 0.5, 1.0)  # of unusual wording, for a finding such as "no acute disease"
 
@@ -44,6 +46,7 @@ def hints_from(
         Lesson(_in_sentences(affirming * stated), AFFIRMING_PRIOR),
         Lesson(_unusual_wording(archive, rarity[:, 0], stated), UNUSUAL_PRIOR),
         Lesson(_unusual_wording(archive, rarity[:, 0], scored.all_clear), ALL_CLEAR_PRIOR),
+        Lesson(_exclusions(by_term(scored.cancels, scored, vocabulary)), EXCLUSION_PRIOR),
     ]
 
 
@@ -57,6 +60,16 @@ def for_labels(hints: Sequence[Lesson], shares: Floats) -> list[Lesson]:
 
 def _in_sentences(terms: Floats) -> PooledWeights:
     return PooledWeights(terms, np.zeros(terms.shape), np.zeros((len(ANSWERS), terms.shape[1])))
+
+
+def _exclusions(cancels: Floats) -> PooledWeights:
+    """A word such as "calcified" counts against a sentence, unless the rules let the mention stand.
+
+    The description's own terms know an exclusion only in the sentences that they were fitted on.
+    """
+    weights = _in_sentences(-cancels)
+    weights.answers[ANSWERS.index(UNCERTAIN) :] = cancels.any(axis=0)
+    return weights
 
 
 def _company(archive: Bags, by_sentence: Floats) -> Floats:
@@ -83,6 +96,6 @@ def _unusual_wording(archive: Bags, rarity: Floats, labels: Flags) -> PooledWeig
     rare = rarity * (rarity > RARE)
     totals = archive.term_counts.sign() @ rare
     spread = totals.std() or 1
-    terms = np.outer(rare / spread, labels)
+    terms = np.outer(rare / spread, labels.astype(float))
     constant = np.outer(np.full(len(ANSWERS), -totals.mean() / spread), labels)
     return PooledWeights(np.zeros(terms.shape), terms, constant)

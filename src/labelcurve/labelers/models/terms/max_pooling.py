@@ -233,10 +233,13 @@ def fit_pooled(
         np.tile(np.interp(shares, (0, 1), TOPIC_TERM_SPREADS), (len(worded), 1)),
     ]
     units = np.concatenate(spreads, axis=None)
+    free = np.flatnonzero(units)
     cuts = np.cumsum([spread.size for spread in spreads])[:-1]
 
     def unpack(point: Floats) -> tuple[Floats, ...]:
-        blocks = zip(np.split(point * units, cuts), spreads, strict=True)
+        moves = np.zeros(len(units))
+        moves[free] = point * units[free]
+        blocks = zip(np.split(moves, cuts), spreads, strict=True)
         in_sentence, in_report, own, shared, by_standing, in_topic = (
             block.reshape(like.shape) for block, like in blocks
         )
@@ -249,7 +252,7 @@ def fit_pooled(
         scores = sentences @ in_sentence + np.einsum("ksl,kl->sl", signals, of_signals)
         return _soft_maximum(scores, bags)[0] - bags.best(scores)
 
-    start = np.zeros(len(units))
+    start = np.zeros(len(free))
     first_excess = excess(start)
 
     def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
@@ -276,7 +279,7 @@ def fit_pooled(
             (standing * errors).sum(axis=0),
             wording.T @ errors,
         ]
-        return loss + point @ point / 2, point + units * np.concatenate(slopes, axis=None)
+        return loss + point @ point / 2, point + (units * np.concatenate(slopes, axis=None))[free]
 
     options = {"maxiter": STEPS, "maxcor": 5}
     found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)

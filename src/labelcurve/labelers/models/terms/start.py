@@ -23,6 +23,7 @@ from labelcurve.labelers.models.terms.vocabulary import TermSettings, Vocabulary
 
 WEAK_C = 0.1  # a firm penalty spreads the weight from the rules' phrases to the words beside them
 LINE_SPREADS = (0.4, 0.4)  # of the slope and the intercept that calibrate a description
+SURE = 3.0  # log odds. Higher ones count as this, or one odd label would flatten the line
 BESIDE_SENTENCE = 0.3  # log odds for a standard deviation of the whole report's score
 LEAST_AGREEMENT = 0.5  # of a description with the rule that its finding's name gave
 
@@ -102,6 +103,7 @@ class Start:
         if len(labelled) and described.any():
             hints = self.hints(described)
             odds, of_archive = (prior.logits(each, hints) for each in (bags, self.archive))
+            odds = np.minimum(odds, SURE)
             pivots = logit(expit(of_archive).mean(axis=0))
             for label in np.flatnonzero(described):
                 known = labelled.mask[:, label]
