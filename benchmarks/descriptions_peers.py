@@ -123,7 +123,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     assert transformers.BertModel and transformers.AutoTokenizer  # imported on first use
-    pool, tested, descriptions = halves([options.archive], tuning=False)
+    pool, tested, descriptions = halves(options.archive, tuning=False)
     if options.peer == "entailment":
         beside_entailment(tested, descriptions)
     else:
