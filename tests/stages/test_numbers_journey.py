@@ -1,5 +1,6 @@
 """A study of choices and numbers, from no labels to its verification and its page."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,7 @@ from labelcurve.advice.step import NEXT_STEP, Advice
 from labelcurve.core.study import Study
 from labelcurve.evaluation.verification.batch import ToVerify
 from labelcurve.ingest.study_archive import pool_file
-from labelcurve.output.verifying import estimates_output
+from labelcurve.output.verifying import estimates_output, plan_output
 from labelcurve.pipeline.batches import Request, next_batch
 from labelcurve.stages import (
     accuracy,
@@ -56,6 +57,9 @@ def test_from_no_labels_to_a_verified_mean(tmp_path, monkeypatch, findings, pool
     assert curves.loc[curves["n_labelled"] == 40, "accuracy"].tolist() == deployed
 
     study = Study.open()
+    plan = pd.DataFrame(json.loads(plan_output(study, ToVerify(), [], None, as_json=True)))
+    planned = plan[plan["measure"] == "accuracy"]
+    assert list(planned["label"]) == names and planned["reads"].between(20, len(pool) - 50).all()
     next_batch(study, Request(pool_file(study, None), 40, Path("v.xlsx"), "verify", 0, ToVerify()))
     add_labels(write_sheet("read.xlsx", filled(sheet_rows("v.xlsx"), pool)))
     run(rounds, verify, forecast, report)

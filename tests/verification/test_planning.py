@@ -7,11 +7,12 @@ from labelcurve.evaluation.verification.output import Output
 from labelcurve.evaluation.verification.planning import (
     Expected,
     Goal,
+    plan_accuracy,
     plan_reads,
     simulate,
     true_counts,
 )
-from labelcurve.evaluation.verification.strata import stratify
+from labelcurve.evaluation.verification.strata import Strata, stratify
 
 
 def test_the_planned_reads_give_the_margin(output, answer):
@@ -65,3 +66,12 @@ def test_a_plan_needs_an_assumption_and_a_possible_goal(output):
         Goal("sensitivity", 90)
     with pytest.raises(UserError, match="at most 1"):
         Expected(90, 0.9)
+
+
+def test_a_margin_on_the_accuracy_takes_about_the_reads_of_the_normal_formula():
+    size = 100_000
+    strata = Strata(np.zeros(size, dtype=np.intp), np.array([size]), np.ones(1))
+    always = plan_accuracy("size", 0.05, strata, np.ones(size, dtype=bool), 0.8).reads
+    assert always == pytest.approx(1.96**2 * 0.8 * 0.2 / 0.05**2, rel=0.15)
+    half = plan_accuracy("size", 0.05, strata, np.arange(size) % 2 == 0, 0.8).reads
+    assert half == pytest.approx(2 * always, rel=0.1)

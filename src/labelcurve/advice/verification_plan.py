@@ -1,8 +1,8 @@
 """`verify --plan`: the reads, hours and money that a goal needs, before anyone reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from labelcurve.core.findings import Findings
 from labelcurve.core.predictions import PRESENT, UNCERTAIN
 from labelcurve.core.study import Study
 from labelcurve.curves.forecast.settings import ForecastSettings
+from labelcurve.evaluation.final_accuracy import FINAL_ACCURACY
 from labelcurve.evaluation.tables import read_results_table
 from labelcurve.evaluation.verification.batch import (
     ToVerify,
@@ -24,12 +25,23 @@ from labelcurve.evaluation.verification.batch import (
 )
 from labelcurve.evaluation.verification.estimates import number_labels
 from labelcurve.evaluation.verification.output_file import OutputFile
-from labelcurve.evaluation.verification.planning import Expected, Goal, plan_reads
+from labelcurve.evaluation.verification.planning import (
+    Expected,
+    Goal,
+    Plan,
+    plan_accuracy,
+    plan_reads,
+)
+from labelcurve.evaluation.verification.stored import StoredOutput
 from labelcurve.ingest.labels.cells import Cell
 from labelcurve.ingest.source_settings import ReportFile
 from labelcurve.ingest.study_archive import opened
 from labelcurve.labelers.columns import PROBABILITY, study_columns
 from labelcurve.labelers.rule_labeler import RuleLabeler
+
+UNMEASURED_ACCURACY = 0.8
+
+Planned = tuple[Goal, Plan, str]  # and what it assumes
 
 
 class Assumption(NamedTuple):
@@ -46,19 +58,50 @@ def plan_table(
     with opened(study, pool) as archive:
         stored = fixed_output(study, current, archive, target)
     subject, aliases = stored.subject, stored.subject.aliases()
+    if not stored.population.frame(list(aliases.values())).any():
+        raise UserError("An expert has answered every report, so there is nothing to plan.")
+    of_labels = [goal for goal in goals if goal.measure != "accuracy"]
+    planned = list(_label_plans(study, current, target, stored, of_labels, given, cost.affordable))
+    for goal in (goal for goal in goals if goal.measure == "accuracy"):
+        planned += _accuracy_plans(study, target, stored, goal)
+    if not planned:
+        raise UserError(
+            "No goal suits these findings. --accuracy-margin is for choices and numbers, and the "
+            "other goals are for yes/no findings and choices."
+        )
+    rows = [
+        {"label": plan.label, "measure": goal.measure, "goal": goal.value}
+        | {"expected": plan.expected, "reads": plan.reads}
+        | {"hours": plan.reads and cost.hours(plan.reads)}
+        | {"money": plan.reads and cost.money(plan.reads)}
+        | {"reason": plan.reason, "assumes": assumes, "instead": plan.instead}
+        for goal, plan, assumes in planned
+    ]
+    table = pd.DataFrame(rows).astype({"reads": "Int64", "money": "Int64", "hours": float})
+    return table.assign(
+        labeler=subject.labeler, labeler_id=subject.labeler_id, n_reports=len(stored.table)
+    )
+
+
+def _label_plans(
+    study: Study,
+    current: Current,
+    target: ToVerify,
+    stored: StoredOutput,
+    goals: Sequence[Goal],
+    given: Expected | None,
+    affordable: int | None,
+) -> Iterator[Planned]:
+    """For the yes/no findings and each choice."""
+    findings, aliases = Findings(stored.subject.findings), stored.subject.aliases()
     population = stored.population
     frame = population.frame(list(aliases.values()))
     unread, size = stored.output[frame], int(population.has_text.sum())
-    if unread.empty:
-        raise UserError("An expert has answered every report, so there is nothing to plan.")
-    numbers = number_labels(Findings(subject.findings), aliases)
+    numbers = number_labels(findings, aliases)
     aliases = {label: alias for label, alias in aliases.items() if alias not in numbers}
-    if not aliases:
-        raise UserError(
-            "A plan is for yes/no findings and choices. For a number, 200 answers give its "
-            "accuracy to within about 0.07, and 400 to within 0.05."
-        )
-    tested = {} if given else _tested(study, current, target, Findings(subject.findings))
+    if not (aliases and goals):
+        return
+    tested = {} if given else _tested(study, current, target, findings)
     assumed = {label: _assumption(given, tested.get(label)) for label in aliases}
     expected = {aliases[label]: each.expected for label, each in assumed.items() if each.expected}
     for label, alias in aliases.items():
@@ -68,32 +111,49 @@ def plan_table(
                 "expect of it with --expect-sensitivity and --expect-precision, or plan for other "
                 "--findings."
             )
-    rows: list[dict[str, Any]] = []
     for goal in goals:
         plans = plan_reads(
             unread,
             replace(goal, unread_share=len(unread) / size),
             findings=list(aliases.values()),
             expected=expected,
-            affordable=cost.affordable,
+            affordable=affordable,
         )
         for label, plan in zip(aliases, plans, strict=True):
             value = plan.expected
             if goal.measure == "prevalence":
                 is_known = (population.known.get(plan.label, Cell.BLANK) == Cell.POSITIVE) & ~frame
                 value = (value * len(unread) + is_known.sum()) / size
-            rows.append(
-                {"label": label, "measure": goal.measure, "goal": goal.value}
-                | {"expected": value, "reads": plan.reads}
-                | {"hours": plan.reads and cost.hours(plan.reads)}
-                | {"money": plan.reads and cost.money(plan.reads)}
-                | {"reason": plan.reason, "assumes": assumed[label].in_words}
-                | {"instead": plan.instead}
-            )
-    table = pd.DataFrame(rows).astype({"reads": "Int64", "money": "Int64", "hours": float})
-    return table.assign(
-        labeler=subject.labeler, labeler_id=subject.labeler_id, n_reports=len(stored.table)
-    )
+            yield goal, plan._replace(label=label, expected=value), assumed[label].in_words
+
+
+def _accuracy_plans(
+    study: Study, target: ToVerify, stored: StoredOutput, goal: Goal
+) -> Iterator[Planned]:
+    """For the choices and the numbers."""
+    findings, aliases = Findings(stored.subject.findings), stored.subject.aliases()
+    population, labels = stored.population, list(aliases.values())
+    frame, strata = population.frame(labels), population.strata(labels)
+    strata = replace(strata, of_report=strata.of_report[frame])
+    for name, finding in findings.items():
+        if finding.kind == "yes/no":
+            continue
+        asked = np.ones(len(frame), dtype=bool)
+        for parent in findings.parents(name):
+            asked &= population.output.scored(aliases[parent]).flags
+        accuracy, in_words = _assumed_accuracy(study, target, name)
+        yield goal, plan_accuracy(name, goal.value, strata, asked[frame], accuracy), in_words
+
+
+def _assumed_accuracy(study: Study, target: ToVerify, name: str) -> tuple[float, str]:
+    if is_own_model(study, target):
+        table = read_results_table(study / FINAL_ACCURACY, "label")
+        rows = table[table["label"] == name]
+        count, right = int(rows["n"].sum()), round((rows["n"] * rows["accuracy"]).sum())
+        if count:
+            accuracy = (right + 0.5) / (count + 1)
+            return accuracy, f"accuracy {accuracy:.2f} ({right} of {count} held-out answers)"
+    return UNMEASURED_ACCURACY, f"accuracy {UNMEASURED_ACCURACY:g}, since none has been measured"
 
 
 def _assumption(given: Expected | None, counts: Sequence[int] | None) -> Assumption:

@@ -22,6 +22,9 @@ def verify(
     margin: Annotated[float | None, _share("the margin on the prevalence, such as 0.02.")] = None,
     sensitivity: Annotated[float | None, _share("a lower bound for the sensitivity.")] = None,
     precision: Annotated[float | None, _share("a lower bound for the precision.")] = None,
+    accuracy_margin: Annotated[
+        float | None, _share("the margin on the accuracy of a choice or a number.")
+    ] = None,
     expect_sensitivity: Annotated[float | None, _share("assume this sensitivity.")] = None,
     expect_precision: Annotated[float | None, _share("assume this precision.")] = None,
     model: options.Verified = None,
@@ -39,6 +42,7 @@ def verify(
     goals = [Goal("prevalence", margin)] if margin is not None else []
     goals += [Goal("sensitivity", sensitivity)] if sensitivity is not None else []
     goals += [Goal("precision", precision)] if precision is not None else []
+    goals += [Goal("accuracy", accuracy_margin)] if accuracy_margin is not None else []
     if expect_sensitivity is not None and expect_precision is not None:
         expected = Expected(expect_sensitivity, expect_precision)
     elif (expect_sensitivity, expect_precision) != (None, None):

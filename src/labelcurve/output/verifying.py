@@ -25,7 +25,7 @@ from labelcurve.output.report.verification import samples_of
 from labelcurve.output.report.verification_figure import group_figure
 from labelcurve.output.report.verification_text import estimates_text, plan_text
 
-DEFAULT_GOALS = (Goal("prevalence", 0.02), Goal("sensitivity", 0.9))
+DEFAULT_GOALS = (Goal("prevalence", 0.02), Goal("sensitivity", 0.9), Goal("accuracy", 0.05))
 CHOSEN_BY_NEXT = (
     "Without --plan, `verify` takes only --by and --json. The labeler and the findings are chosen "
     "by `labelcurve next --for verify`."

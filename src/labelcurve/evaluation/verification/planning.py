@@ -1,5 +1,6 @@
 """How many reads a goal needs, found by simulating the sample before anyone reads it."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -13,26 +14,29 @@ from labelcurve.core.corpus import Flags
 from labelcurve.core.errors import UserError
 from labelcurve.evaluation.verification.measures import Interval, measures
 from labelcurve.evaluation.verification.output import Output
+from labelcurve.evaluation.verification.ratios import Design, share
 from labelcurve.evaluation.verification.strata import Scored, Strata, stratify
 from labelcurve.evaluation.verification.totals import Counts, Tally, Values
 
 POWER = 0.8
-DRAWS = 1000
+DRAWS, ACCURACY_DRAWS = 1000, 101
 FEWEST_READS = 20
 USUAL_READS = 300
 
 
 @dataclass(frozen=True)
 class Goal:
-    """For the prevalence, a margin: half the width of its interval. Otherwise, a bound to beat."""
+    """For the sensitivity or the precision, a bound to beat. Otherwise a margin, which is half the
+    width of the interval. The accuracy is that of a choice or a number.
+    """
 
-    measure: Literal["prevalence", "sensitivity", "precision"]
+    measure: Literal["prevalence", "sensitivity", "precision", "accuracy"]
     value: float
     unread_share: float = 1  # of the archive. The rest is known, and adds nothing to a margin
 
     def __post_init__(self) -> None:
-        if self.measure not in ("prevalence", "sensitivity", "precision"):
-            raise UserError("A goal is for the prevalence, the sensitivity or the precision.")
+        if self.measure not in ("prevalence", "sensitivity", "precision", "accuracy"):
+            raise UserError("A goal is for the prevalence, sensitivity, precision or accuracy.")
         if not 0 < self.value < 1:
             raise UserError(f"The goal for the {self.measure} must be between 0 and 1.")
 
@@ -108,6 +112,35 @@ def plan_reads(
             plan = plan._replace(instead=_what_reads_show(goal, strata, table, reads))
         plans.append(plan)
     return plans
+
+
+def plan_accuracy(
+    label: str,
+    margin: float,
+    strata: Strata,
+    asked: Flags,
+    accuracy: float,
+    most_reads: int = 10_000,
+) -> Plan:
+    """For a choice or a number, whose errors are taken to fall evenly where it is `asked`."""
+    if not asked.any():
+        return Plan(label, np.nan, None, "Its condition is not expected to hold in any report.")
+    shares = np.bincount(strata.of_report, asked) / strata.sizes
+
+    def suffice(n: int) -> bool:
+        rng, widths = np.random.default_rng(0), []
+        design = Design(strata.sizes, np.repeat(np.arange(len(shares)), strata.allocate(n)))
+        for _ in range(ACCURACY_DRAWS):
+            found = share(design, rng.random(n) < shares[design.strata], rng.random(n) < accuracy)
+            widths.append(found.high - found.low)
+        return bool(np.median(widths) / 2 <= margin)
+
+    most = min(most_reads, len(asked))
+    sizes = range(min(FEWEST_READS, most), most + 1)
+    at = bisect_left(sizes, True, key=suffice)
+    if at == len(sizes):
+        return Plan(label, accuracy, None, f"It would take more than {most:,} reads.")
+    return Plan(label, accuracy, sizes[at], "")
 
 
 def _what_reads_show(goal: Goal, strata: Strata, table: Counts, reads: int) -> str:

@@ -17,6 +17,7 @@ WIDTH, TABLE_WIDTH = 100, 120
 GOALS = {
     "prevalence": "Reads for a margin of \N{PLUS-MINUS SIGN}{:g} on the prevalence",
     "sensitivity": "Reads for an 80% chance of showing a sensitivity above {:g}",
+    "accuracy": "Reads for a margin of \N{PLUS-MINUS SIGN}{:g} on the accuracy",
     "precision": "Reads for an 80% chance of showing a precision above {:g}",
 }
 
