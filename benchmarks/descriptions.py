@@ -278,4 +278,4 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="a folder; empty it after changing the model")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        main(arguments, arguments.keep or Path(temporary))
+        main(arguments, Path(arguments.keep or temporary).resolve())
