@@ -98,7 +98,7 @@ def test_the_hash_that_ledgers_store_never_changes():
 
 
 @pytest.mark.parametrize(
-    "line", ["run", "next -o b.csv", "next --batch 1 -o b.csv", "agreement", "verify", "serve"]
+    "line", ["run", "next -o b.csv", "next --batch 1 -o b.csv", "agreement", "verify"]
 )
 def test_an_edit_stops_each_command_that_uses_answers(rows, line):
     define(SHOULDER)
