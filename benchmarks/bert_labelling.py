@@ -20,7 +20,7 @@ from labelcurve.labelers.models.bert import HEAD_GAIN, Model, Settings
 from labelcurve.labelers.models.classifier import Context
 from labelcurve.labelers.models.neural.pretrained import find_encoder, quiet_libraries
 
-REPORTS_A_TURN = 250
+REPORTS_A_TURN = 100
 
 
 class TokenHeadClassifier(transformers.PreTrainedModel):
@@ -76,7 +76,7 @@ def main():
         model = Model(Settings())
         model.fit(TrainingData(training, training.take(np.arange(0))), Context(device="cpu"))
     texts, peer = held_out.texts, pipeline_of(model)
-    trials = {size: timed(peer, texts[:64], size)[0] for size in (1, 2, 4, 8, 32)}
+    trials = {size: timed(peer, texts[:32], size)[0] for size in (1, 2, 4, 8, 32)}
     best = min(trials, key=trials.get)
     in_float = Model(model.settings.model_copy(update={"int8": False}))
     in_float.network, in_float.tokenizer = model.network, model.tokenizer
