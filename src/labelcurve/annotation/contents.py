@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 from labelcurve.annotation.definitions import Definitions, Status
@@ -130,11 +132,12 @@ class Assembler:
         purposes = {batch.name: batch.purpose for batch in batches}
         known = self._completed if self._completed_with == (purposes, definitions.asked) else {}
         self._completed = {
-            file: known.get(file) or _completed(file, purposes, definitions) for file in files
+            file: known[file] if file in known else _completed(file, purposes, definitions)
+            for file in files
         }
         self._completed_with = (purposes, definitions.asked)
-        answers = [answer for each in self._completed.values() for answer in each]
-        answers.sort(key=lambda answer: answer.time)
+        answers = list(chain.from_iterable(self._completed.values()))
+        answers.sort(key=attrgetter("time"))
         closed = frozenset(file.closes for file in files if file.closes)
         return Contents(batches, answers, definitions, inferred, closed)
 

@@ -88,7 +88,7 @@ class LedgerFolder:
         """By name. Other files in the folder are ignored."""
         files = {}
         for name in sorted(os.listdir(self.path)) if self.path.is_dir() else ():  # noqa: PTH208
-            if any(kind.fullmatch(name) for kind in _FILES):
+            if name in self._known or any(kind.fullmatch(name) for kind in _FILES):
                 try:
                     files[name] = self.file(name)
                 except UserError:

@@ -34,6 +34,8 @@ class Worker:
 def _start(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with(parent)
+    if hasattr(os, "nice"):  # on a small machine, a reader's request comes first
+        os.nice(10)
 
 
 def _on_one_core(function: Callable[..., T], *arguments: Any) -> T:
