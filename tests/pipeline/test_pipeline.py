@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 from dvc.repo import Repo
+from invented import invented_corpus
 
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.core import fingerprint, layout
 from labelcurve.core.git import git
 from labelcurve.core.ignored import refresh_gitignore
@@ -110,7 +112,17 @@ def test_git_takes_every_output_that_dvc_does_not_cache_unless_it_holds_text(exa
 def test_a_deleted_gitignore_comes_back_before_git_can_take_report_text(example):
     Path(".gitignore").unlink()
     refresh_gitignore(Study.open())
-    assert git(Path.cwd(), "check-ignore", "data/prepared/corpus.jsonl").returncode == 0
+    with_text = ["data/prepared/corpus.jsonl", ".labelcurve/training/sentences.json", "batch.xlsx"]
+    assert git(Path.cwd(), "check-ignore", *with_text).stdout.split() == with_text
+
+
+def test_git_takes_the_record_that_a_batch_was_closed(example):
+    ledger = Ledger(Path.cwd())
+    ledger.close_batch(ledger.open_batch(invented_corpus(2).reports, ["fracture"], "train"))
+    names = [f"ledger/{path.name}" for path in Path("ledger").glob("*.json")]
+    assert len(names) == 2
+    for root in (Path.cwd(), REPOSITORY):
+        assert not git(root, "check-ignore", "--no-index", *names).stdout
 
 
 def test_an_edited_pipeline_is_left_alone(example):

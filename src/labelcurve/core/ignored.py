@@ -10,12 +10,12 @@ _OUR_LINES = re.compile(r"(?ms)^# labelcurve keeps the lines.*?^# End of labelcu
 
 
 def refresh_gitignore(study: Study) -> None:
-    """Add or renew our lines. The user's own stay, and those after ours overrule them."""
+    """Write the file, or renew our lines. The user's own stay, and later ones overrule ours."""
     path = study / ".gitignore"
     if path.is_file():
         before = path.read_text(encoding="utf-8", errors="surrogateescape")
-    elif (study / ".dvc").is_dir():  # git would otherwise take the report text in data/
-        before = ""
+    elif (study / ".dvc").is_dir():  # git would otherwise take worksheets and other report text
+        before = Path(__file__).with_name("study.gitignore").read_text(encoding="utf-8")
     else:
         return
     ours = Path(__file__).with_name("tracked.gitignore").read_text(encoding="utf-8")

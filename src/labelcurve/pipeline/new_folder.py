@@ -20,7 +20,6 @@ from labelcurve.pipeline.dvc_yaml import refresh_pipeline
 from labelcurve.pipeline.template import TEMPLATES
 
 COPIED = {
-    ".gitignore": "study.gitignore",
     "README.md": "study-readme.md",
     "inputs/.gitignore": "inputs.gitignore",
 }
