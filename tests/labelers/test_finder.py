@@ -30,6 +30,9 @@ cores: {description: "the number of cores examined, over all specimens", type: n
 involved: {description: "the number of cores with carcinoma, over all specimens", type: number}
 stage: {description: the pathologic N stage (pN), choices: [N0, N1, N2], ordered: true}
 grade: {description: the grade of the tumour, choices: ["1", "2", "3"], ordered: true}
+depth: {description: the Clark level, choices: ["1", "2", "3", "4", "5"], ordered: true}
+group: {description: the grade group, type: number}
+potassium: {description: the serum potassium, type: number}
 cells: {description: the type of carcinoma, choices: [small cell, non-small cell]}
 """),
     "test",
@@ -101,6 +104,9 @@ Page 1 of 2
         ("grade", "Block 1: tumour, 2 cm.\nGrade III (of 3).", "3"),
         ("cells", "Carcinoma, srnall cell type.", "small cell"),
         ("cells", "Non-small cell carcinoma.", "non-small cell"),
+        ("depth", "Melanoma, Clark level IV, 2 mitoses.", "4"),
+        ("group", "Tumour: grade group 3, 2 foci.", "3"),
+        ("potassium", "Potassium level 4.5, sodium 139.", "4.5"),
     ],
 )
 def test_answers_from_the_wording_alone(name, text, answer):

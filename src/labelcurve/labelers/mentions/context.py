@@ -172,7 +172,18 @@ class Context:
             features["section asked for"] = 1
         elif section != "main":
             features[f"section {section}"] = 1
-        return shared | {name: value for name, value in features.items() if value}
+        found = shared | {name: value for name, value in features.items() if value}
+        if self._asks_for_label(before):
+            found.pop("is a label", None)
+        return found
+
+    def _asks_for_label(self, before: list[str]) -> bool:
+        """The 3 of "group 3" numbers something, unless the question is for the grade group."""
+        question = self.question
+        if question.is_count or _NUMBERED.isdisjoint(before[:1]):
+            return False
+        is_level_of_subject = before[0] in _LINKS and not question.subject.isdisjoint(before[1:2])
+        return before[0] in question.own or is_level_of_subject
 
     def as_count(self, start: int, end: int) -> Features:
         """Whether the number there counts the subject, and with what result."""
