@@ -7,9 +7,16 @@ import pytest
 
 from labelcurve.advice.forecasting import current_forecast
 from labelcurve.advice.next_step import next_step
+from labelcurve.core.storage import read_json
 from labelcurve.core.study import Study
 from labelcurve.labelers.freshness import model_is_stale
-from labelcurve.pipeline.runner.last_run import UP_TO_DATE, unchanged_answer
+from labelcurve.pipeline.runner.last_run import (
+    NOTE,
+    UP_TO_DATE,
+    remember,
+    state_of,
+    unchanged_answer,
+)
 from labelcurve.pipeline.runner.updating import update_model
 
 RUN = ("labelcurve", "run")
@@ -54,17 +61,17 @@ def is_stale(study):
 
 def test_a_run_answers_from_its_note_only_while_no_file_has_changed(study):
     printed = study(*RUN)
-    assert UP_TO_DATE in printed and study(*RUN) == printed
+    assert UP_TO_DATE in printed and unchanged_answer(study.folder) and study(*RUN) == printed
+    paths = read_json(study / NOTE)["paths"]
     for name in EDITS:
-        if unchanged_answer(study.folder) is None:  # a large file that was put back has new times
-            study(*RUN)
-        assert unchanged_answer(study.folder)
+        # A large file that was put back has new times, so the note is made again as `run` makes it.
+        remember(study.folder, paths, state_of(study.folder, paths), ["the answer"])
         with edited(study / name):
             assert unchanged_answer(study.folder) is None, name
+    assert unchanged_answer(study.folder) == ["the answer"]
 
 
 def test_a_deleted_output_is_made_again(study):
-    study(*RUN)
     (study / "metrics/final.csv").unlink()
     assert UP_TO_DATE not in study(*RUN)
     assert unchanged_answer(study.folder)

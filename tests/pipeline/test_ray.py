@@ -8,6 +8,7 @@ import time
 import psutil
 import pytest
 
+from labelcurve.core.settings import read_params
 from studies import ENVIRONMENT
 
 LOOPBACK_ONLY = {
@@ -53,11 +54,20 @@ def training_on(node, running):
     raise AssertionError("The second node was given no training.")
 
 
+def lose_the_models_of(trainings, study):
+    stages = read_params(study / "dvc.lock")["stages"]
+    for name in trainings:
+        model = stages[name]["outs"][0]
+        shutil.rmtree(study / model["path"])
+        (study / ".dvc/cache/files/md5" / model["md5"][:2] / model["md5"][2:]).unlink()
+    for folder in (".dvc/cache/runs", ".labelcurve/runs"):
+        shutil.rmtree(study / folder)
+
+
 def test_a_cluster_that_loses_a_node_leaves_the_record_of_a_local_run(study, cluster):
     cluster, second = cluster
-    trainings = ("data/models/linear/p020", "data/models/cnn/p020")
-    for folder in (*trainings, ".dvc/cache/runs", ".labelcurve/runs"):
-        shutil.rmtree(study / folder)
+    trainings = ("train@linear-p020", "train@cnn-p020")
+    lose_the_models_of(trainings, study)
     running = subprocess.Popen(
         ["labelcurve", "run", "--ray", cluster.address],
         cwd=study.folder,

@@ -30,7 +30,8 @@ def test_the_first_run_prints_each_score_and_the_answer_and_a_second_does_nothin
 
 def test_a_models_params_retrain_only_it_and_an_older_commit_gives_its_model_back(study):
     def weights():
-        return [file.read_bytes() for file in study.folder.glob("data/models/cnn/**/*.safetensors")]
+        files = study.folder.glob("data/models/cnn/**/*.safetensors")
+        return {file: file.read_bytes() for file in files}
 
     before = weights()
     study.set({"models.cnn.epochs": 3, "models.cnn.min_updates": 20, "device": "cpu"})

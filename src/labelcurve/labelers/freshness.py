@@ -60,7 +60,8 @@ def edited_since_run(study: Study) -> list[str]:
     edited = [key for key, value in params.items() if study.value(key) != value]
     recorded = {dep["path"]: dep.get("md5") for dep in last.get("deps", [])}
     findings = study / layout.FINDINGS
-    if findings.name in recorded and dvc_hash(findings) != recorded[findings.name]:
+    md5 = dvc_hash(findings) if findings.exists() else None
+    if last and md5 != recorded.get(findings.name):
         edited.append(findings.name)
     return edited
 
