@@ -33,6 +33,8 @@ grade: {description: the grade of the tumour, choices: ["1", "2", "3"], ordered:
 depth: {description: the Clark level, choices: ["1", "2", "3", "4", "5"], ordered: true}
 group: {description: the grade group, type: number}
 potassium: {description: the serum potassium, type: number}
+white: {description: the white cell count, type: number}
+leak: {description: the severity of regurgitation, choices: [mild, moderate, severe]}
 cells: {description: the type of carcinoma, choices: [small cell, non-small cell]}
 """),
     "test",
@@ -107,6 +109,9 @@ Page 1 of 2
         ("depth", "Melanoma, Clark level IV, 2 mitoses.", "4"),
         ("group", "Tumour: grade group 3, 2 foci.", "3"),
         ("potassium", "Potassium level 4.5, sodium 139.", "4.5"),
+        ("white", "White cell count 7.4, platelet count 250.", "7.4"),
+        ("white", "Platelet count 250. The white cell count was 11,200.", "11200"),
+        ("leak", "The regurgitation was severe and there is mild calcification.", "severe"),
     ],
 )
 def test_answers_from_the_wording_alone(name, text, answer):

@@ -29,7 +29,9 @@ _NEGATION_ENDS = stems("but however although except") | {";", ":", ",", "(", "."
 _PAST = stems("previously previous prior formerly earlier from compared versus vs history")
 _PRESENT = stems("now currently today to") | {")", ";"}
 _SUPPOSED = stems("if should recommend advised guideline criteria normal reference goal target")
-_NOW = stems("now currently today")
+_SINCE = stems("now currently")
+_NOW = _SINCE | stems("today")
+_SAME_SUBJECT, _GOES_ON = stems("and but it") | {",", ";"}, stems("is today")
 _LESSER = stems("smaller second another additional other")
 _TOTAL = stems("total altogether")
 _LINKS = stems("is of at level value measures")
@@ -163,6 +165,8 @@ class Context:
             features["subject in full"] = 1
         if next((word for word in before if word not in _LINKS), None) in subject:
             features["follows the subject"] = 1
+        if question.is_count and self._is_named_count(before):
+            features["named count"] = 1
         if before[:1] in (["a"], ["an"]) and after and subject.isdisjoint(after):
             features["describes something else"] = 1  # "a 25 mm cyst"
         if question.qualifier and question.qualifier.isdisjoint([*before[:8], *after[:6]]):
@@ -176,6 +180,12 @@ class Context:
         if self._asks_for_label(before):
             found.pop("is a label", None)
         return found
+
+    def _is_named_count(self, before: list[str]) -> bool:
+        """A "platelet count" is read off, whatever its size, and not added up."""
+        words = [word for word in before if word not in _LINKS and word != "was"]
+        is_asked = words[:1] == ["count"] and "count" in self.question.own
+        return is_asked and not self.question.subject.isdisjoint(words[1:2])
 
     def _asks_for_label(self, before: list[str]) -> bool:
         """The 3 of "group 3" numbers something, unless the question is for the grade group."""
@@ -242,11 +252,21 @@ def _phrase_closeness(words: list[str], wanted: frozenset[str]) -> float:
     return 0.0
 
 
+def _gives_present_value(after: list[str]) -> bool:
+    """As "and is 12 mm" or "now severe" does. "And the valve is normal" is about something else."""
+    if not _SINCE.isdisjoint(after):
+        return True
+    return any(
+        first in _SAME_SUBJECT and second in _GOES_ON and third in (NUMBER, MEASUREMENT)
+        for first, second, third in zip(after, after[1:], after[2:], strict=False)
+    )
+
+
 def _scopes(before: list[str], after: list[str]) -> list[str]:
     found = []
     if _governed(before[:8], NEGATIONS, _NEGATION_ENDS):
         found.append("negated")
-    has_changed = before[:1] == ["was"] and not (_NOW | {"is"}).isdisjoint(after)
+    has_changed = before[:1] == ["was"] and _gives_present_value(after)
     if has_changed or _governed(before[:5], _PAST, _PRESENT):
         found.append("past")
     if not _SUPPOSED.isdisjoint(before):

@@ -61,6 +61,7 @@ _COUNT: Features = {
     "cue before": 2.5,
     "sole field": 2.0,
     "called a total": 1.5,
+    "named count": 9.0,
     "totals others": 1.5,
     "equals the main run": 1.5,
     "below the main run": -1.5,
