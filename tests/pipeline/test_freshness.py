@@ -95,8 +95,10 @@ def test_the_next_step_is_to_run_after_an_edit_to_the_params_or_findings(study):
 
     study.set({"device": "cpu"})
     assert not must_run()
-    with edited(study / "findings.yaml"):
-        assert must_run()
+    (study / "findings.yaml").write_text("findings:\n  fracture: {}\n")
+    assert must_run()
+    (study / "findings.yaml").unlink()
+    assert not must_run()
     study.set({"forecast.hourly_rate": 1})
     assert must_run()
     assert current_forecast(Study.open(study.folder), {}, refit=False)[-1].kind != "run"
