@@ -1,4 +1,4 @@
-# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: a5bc6cb73fbd8126
+# Written from params.yaml by `labelcurve run`, unless you edit it. Checksum: 739578608f1adbe4
 # `persist` keeps the last results if a stage fails: DVC would delete them before it starts.
 # Outputs under data/ with `cache: false` hold report text. Git ignores them, `dvc push` does not
 # send them, and `dvc pull` does not look for them: each clone makes them from its own inputs/.
@@ -182,6 +182,7 @@ stages:
       src/labelcurve/labelers/models/terms/background.py,
       src/labelcurve/labelers/models/terms/described.py,
       src/labelcurve/labelers/models/terms/files.py,
+      src/labelcurve/labelers/models/terms/hints.py,
       src/labelcurve/labelers/models/terms/kept_work.py,
       src/labelcurve/labelers/models/terms/lessons.py,
       src/labelcurve/labelers/models/terms/logistic.py,
