@@ -128,6 +128,37 @@ def test_an_owner_who_may_read_a_blind_batch_is_shown_none_of_its_answers(api):
             api("AB", action, report)
 
 
+NODULES = """\
+findings:
+  nodule: a nodule
+  size: {description: its size, type: number, when: nodule}
+  effusion: an effusion
+"""
+
+
+def test_a_finished_verification_stays_finished_when_a_parent_becomes_a_new_question(api):
+    Path("findings.yaml").write_text(NODULES)
+    report = api.next("AB", work := verification(api, 1))
+    api("AB", "answer", report, answers=NONE | {"nodule": "no", "effusion": "no"})
+    before = next(f for f in api("AB", "overview")["findings"] if f["name"] == "nodule")
+    edit = {"settings": {"description": "a mass"}, "before": before["settings"]}
+    api("AB", "save_finding", name="nodule", keep_answers=False, **edit)
+    assert api.next("AB", work) is None
+    assert "size" not in read_ledger()[0].findings
+
+
+def test_a_removed_finding_is_no_longer_asked(api):
+    Path("findings.yaml").write_text(NODULES)
+    work, ledger = new_batch("train", 2), api.desk.ledger
+    reports = ledger.reports_of(read_ledger()[0])
+    asks = {reports[0].key: ("size",), reports[1].key: ("size", "effusion")}
+    review = ledger.open_batch(reports, ["size", "effusion"], "review", asks=asks).name
+    api("AB", "remove_finding", name="size")
+    asked = [{each["name"] for each in api.next("AB", w)["findings"]} for w in (work, review)]
+    assert asked == [{*NONE, "nodule", "effusion"}, {"effusion"}]
+    assert api("AB", "overview")["work"][-1]["size"] == 1
+
+
 def test_closing_a_batch_keeps_its_answers_and_frees_its_other_reports(api):
     work = new_batch("train", 300)
     api("CD", "answer", first := api.next("CD", work), answers=ALL)

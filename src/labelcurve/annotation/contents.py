@@ -43,13 +43,26 @@ class Contents:
         return unread
 
     def batches_for(self, today: Findings) -> list[Batch]:
-        """A verification stops asking a finding that became a new question: its labeler is old."""
+        """A verification stops asking a finding that became a new question: its labeler is old.
+
+        Its children go with it, since nothing would say on which reports they are asked.
+        """
         batches = []
         for batch in self.batches:
-            retired = self._retired_in(batch, today) if batch.sample else []
-            asked = tuple(name for name in batch.findings if name not in retired)
-            batches.append(batch.model_copy(update={"findings": asked}) if retired else batch)
+            retired = set(self._retired_in(batch, today)) if batch.sample else set()
+            children = {name for name in today if retired and retired & set(today.parents(name))}
+            batches.append(batch.without(retired | children))
         return batches
+
+    def batches_to_read(self, today: Findings) -> list[Batch]:
+        """Without the findings that the study has removed, or the batches that then ask nothing."""
+        batches = []
+        for batch in self.batches_for(today):
+            asked = self.definitions.asked[batch.name]
+            # A label that only a source names has no definition, and is still asked.
+            removed = [n for n, each in asked.items() if n not in today and each != Finding()]
+            batches.append(batch.without(removed))
+        return [batch for batch in batches if batch.findings and batch.reports]
 
     def _retired_in(self, batch: Batch, today: Findings) -> list[str]:
         return [
@@ -113,6 +126,11 @@ class Contents:
         }
         if wordings:
             raise self.definitions.edited(wordings, today)
+
+
+def is_undone(answer: Answer) -> bool:
+    """The ledger only grows, so an undo is a correction to unsure that took no time."""
+    return answer.corrects and answer.value is None and answer.seconds is None
 
 
 class Assembler:

@@ -69,9 +69,11 @@ def _read(findings: Findings, typed: Mapping[str, str]) -> dict[str, str]:
 
 def _refuse_if_drawn(ledger: Ledger, key: str) -> None:
     contents = ledger.stored()
+    still_open = {each.name for each in contents.batches_to_read(ledger.declared())}
+    still_open -= contents.closed
 
     def keeps_it(batch: Batch) -> bool:
-        return batch.purpose == "test" or (batch.blind and batch.name not in contents.closed)
+        return batch.purpose == "test" or (batch.blind and batch.name in still_open)
 
     for batch in contents.batches:
         if key in batch.reports and keeps_it(batch):

@@ -1,8 +1,9 @@
 """What the ledger records besides answers: batches, and the definitions of findings."""
 
 import hashlib
+from collections.abc import Collection
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -38,6 +39,15 @@ class Batch(StrictSettings):
     def asked_of(self, key: str) -> tuple[str, ...]:
         """The findings to answer on one of its reports."""
         return self.asks.get(key, self.findings)
+
+    def without(self, names: Collection[str]) -> Self:
+        """As if it had not asked these findings. A review loses the reports that had no other."""
+        if not names:
+            return self
+        findings = tuple(name for name in self.findings if name not in names)
+        asks = {key: tuple(n for n in own if n not in names) for key, own in self.asks.items()}
+        reports = {key: entry for key, entry in self.reports.items() if asks.get(key) != ()}
+        return self.model_copy(update={"findings": findings, "asks": asks, "reports": reports})
 
     @property
     def draw(self) -> list[str]:

@@ -67,8 +67,7 @@ class Desk:
             added, self._used, self.is_decided = contents, [], True
         self._used = self._used + added.answers_to(self.declared)
         self.is_decided = self.is_decided and not added.undecided(self.declared)
-        batches = [each for each in contents.batches_for(self.declared) if each.findings]
-        self.tally.update(batches, self._used, self.declared)
+        self.tally.update(contents.batches_to_read(self.declared), self._used, self.declared)
 
     @property
     def findings(self) -> Findings:

@@ -40,9 +40,15 @@ def overview(desk: Desk, link: Link) -> Reply:
         "agreement": shown and shown.agreement,
         "verified": _finished(desk, shown.verified) if shown else [],
         "problem": desk.summaries.problem if desk.is_decided else "",
-        "flags": [] if blind else [f for f in read_flags(desk.study.root) if not f.get("closed")],
+        "flags": [] if blind else _open_flags(desk),
         "updates": _updates(desk),
     }
+
+
+def _open_flags(desk: Desk) -> list[dict[str, str]]:
+    """A batch that no longer asks anything has no reports to open, so its flags go with it."""
+    flags = (flag for flag in read_flags(desk.study.root) if not flag.get("closed"))
+    return [flag for flag in flags if flag["batch"] in desk.tally.batches]
 
 
 def _read_by_purpose(desk: Desk) -> Counter[str]:

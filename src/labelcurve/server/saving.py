@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from labelcurve.annotation.contents import is_undone
 from labelcurve.core.answers import Answer
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import UNSURE, Findings
 from labelcurve.server.desk import Desk
 from labelcurve.server.screen import findings_on_screen
-from labelcurve.server.tally import Item, Tally, is_undone
+from labelcurve.server.tally import Item, Tally
 
 
 @dataclass(frozen=True)

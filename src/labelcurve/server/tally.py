@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from labelcurve.annotation.contents import is_undone
 from labelcurve.annotation.records import Batch
 from labelcurve.core.answers import Answer, standing
 from labelcurve.core.findings import UNSURE, YES, Findings
@@ -113,8 +114,3 @@ class Tally:
     def revision(self, item: Item, reader: str) -> str:
         """When the reader last changed their answer. A page names the one that it showed."""
         return max((answer.time for answer in self.own(item, reader)), default="")
-
-
-def is_undone(answer: Answer) -> bool:
-    """The ledger only grows, so an undo is a correction to unsure that took no time."""
-    return answer.corrects and answer.value is None and answer.seconds is None
