@@ -128,6 +128,19 @@ def test_an_owner_who_may_read_a_blind_batch_is_shown_none_of_its_answers(api):
             api("AB", action, report)
 
 
+def test_a_skipped_or_undone_report_stays_blind_until_its_batch_is_closed(api):
+    work = new_batch("test", 2)
+    api("AB", "skip", api.next("AB", work))
+    saved = api("AB", "answer", report := api.next("AB", work), answers=NONE)
+    with pytest.raises(UserError, match="blind"):
+        api("AB", "export")
+    api("AB", "undo", report | {"revision": saved["revision"]}, work=work)
+    assert len(texts_to_read_blind(api.desk.ledger)) == 2
+    api("AB", "close", batch=work)
+    assert not api("AB", "overview")["no_download"]
+    assert api("AB", "mine", work=work)["reports"] == []
+
+
 NODULES = """\
 findings:
   nodule: a nodule

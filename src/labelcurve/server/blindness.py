@@ -6,16 +6,19 @@ from labelcurve.server.desk import Desk
 
 
 def batches_to_read_blind(desk: Desk, reader: str) -> list[Batch]:
-    """Those that could still give this reader a report, other than one that they skipped."""
-    skipped = desk.assignments.skipped_by(reader).keys()
+    """Those that could still give this reader a report, even if only one that they skipped."""
     blind = (batch for batch in desk.tally.batches.values() if batch.blind)
-    return [batch for batch in blind if set(desk.unanswered(reader, batch.name)) - skipped]
+    return [batch for batch in blind if desk.unanswered(reader, batch.name)]
 
 
 def begun_blind(desk: Desk, reader: str) -> Batch | None:
     """Figures that move with each answer would tell them what the model or another reader said."""
-    begun = (b for b in batches_to_read_blind(desk, reader) if desk.tally.counts(b, reader).own)
-    return next(begun, None)
+    skipped = desk.assignments.skipped_by(reader).keys()
+    for batch in batches_to_read_blind(desk, reader):
+        has_more = set(desk.unanswered(reader, batch.name)) - skipped
+        if has_more and desk.tally.counts(batch, reader).own:
+            return batch
+    return None
 
 
 def open_verifications(desk: Desk) -> list[Batch]:
@@ -42,8 +45,9 @@ def refuse_download(desk: Desk, reader: str) -> None:
     batches = batches_to_read_blind(desk, reader)
     if batches:
         raise UserError(
-            f"Batch {batches[0].number} is to be read blind, and the table would give its answers "
-            "away. You can download once that batch is finished or closed."
+            f"Batch {batches[0].number} still has reports to read blind, and the table would give "
+            "their answers away. Answer them, including any that were skipped, or close that "
+            "batch on the overview."
         )
 
 

@@ -12,7 +12,7 @@ START = 90  # characters of each report
 
 
 def own_items(desk: Desk, reader: str, work: str) -> list[Item]:
-    """The latest first. A skipped report that another reader has answered or holds is left out."""
+    """The latest first. A skipped report is left out once it is no longer theirs to answer."""
     tally, skipped = desk.tally, desk.assignments.skipped_by(reader)
     times = {}
     for item in ((batch.name, key) for batch in desk.batches_of(work) for key in batch.reports):
@@ -25,7 +25,8 @@ def own_items(desk: Desk, reader: str, work: str) -> list[Item]:
 
 def _is_open_to(desk: Desk, reader: str, item: Item) -> bool:
     is_answered = item[1] in desk.tally.done[item[0]]
-    return not is_answered and desk.assignments.holder(item) in (None, reader)
+    is_closed = item[0] in desk.contents.closed  # the model's answer may have been seen since
+    return not (is_answered or is_closed) and desk.assignments.holder(item) in (None, reader)
 
 
 def item_before(desk: Desk, reader: str, work: str, shown: Item) -> Item:

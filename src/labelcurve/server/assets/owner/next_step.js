@@ -27,10 +27,11 @@ function undecided({ undecided: [{ name, before }], findings }) {
 function finishing(batch, isBlind) {
   const forYou = batch.left > 0;
   const unread = batch.size - batch.done;
+  const skipped = batch.skipped ? ` You skipped ${batch.skipped}.` : "";
   const blind = isBlind ? " Until it ends, figures, flags and the archive are hidden from you, as they would give answers away." : "";
   return {
     title: `Finish ${titleOf(batch).toLowerCase()}: ${counted(unread, "report")} to go.`,
-    explanation: forYou ? `${batch.done} of ${batch.size} are done.${blind}` : "The rest is for another reader.",
+    explanation: forYou ? `${batch.done} of ${batch.size} are done.${skipped}${blind}` : "The rest is for another reader.",
     actions: [
       forYou ? [batch.own ? "Go on reading" : "Start reading", () => openWork(batch.work)] : ["Add a reader", () => goTo("readers")],
       [batch.done ? "Close it early" : "Cancel it", () => closeBatch(batch)],

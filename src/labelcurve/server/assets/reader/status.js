@@ -38,7 +38,7 @@ export function showWhyEmpty({ waiting, problem, progress }) {
 }
 
 function ending({ own, left, skipped, closed }) {
-  if (closed) return `The study's owner has closed this batch. Your ${own} answered reports are saved.`;
+  if (closed) return `The study's owner has closed this batch. Your answers are saved.`;
   if (skipped) return `You have reached the end, and skipped ${skipped}. The batch is complete once those are answered.`;
   if (left) return `You have finished, with ${own} labelled. Other readers have the last ${left} on their screens.`;
   return `You have finished this batch, with ${own} labelled. Thank you. Everything is saved.`;
