@@ -15,7 +15,7 @@ from labelcurve.core.study import Study
 from labelcurve.ingest.source_settings import ReportFile
 from labelcurve.pipeline import preview
 from labelcurve.pipeline.scaffold import init_from_pool
-from labelcurve.server import job_work
+from labelcurve.server import background, job_work
 
 
 def finished(api, reader, action, **body):
@@ -170,6 +170,15 @@ def test_a_removed_finding_is_no_longer_asked(api):
     asked = [{each["name"] for each in api.next("AB", w)["findings"]} for w in (work, review)]
     assert asked == [{*NONE, "nodule", "effusion"}, {"effusion"}]
     assert api("AB", "overview")["work"][-1]["size"] == 1
+
+
+def test_the_step_is_worked_out_again_when_a_run_has_recorded_its_last_stage(api, monkeypatch):
+    training_state(api)
+    summarised = []
+    monkeypatch.setattr(background, "_summarise", summarised.append)
+    Path("dvc.lock").touch()
+    api("AB", "overview")
+    assert len(summarised) == 1
 
 
 def test_closing_a_batch_keeps_its_answers_and_frees_its_other_reports(api):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from labelcurve.server.summary import Summary
 
 RETRY_SECONDS = 30
+# The next step depends on each. A run writes dvc.lock last, seconds after its advice.
+WATCHED = (NEXT_STEP, layout.UPDATE_RECORDS, Path("dvc.lock"))
 
 
 # These import their work in the worker, so that the server opens without the models.
@@ -96,7 +98,7 @@ class Summaries:
             self.latest = self.latest if error else self._running.result()
             self._running, self.problem = None, for_page(error) if error else ""
             self._retry_at = time.monotonic() + RETRY_SECONDS
-        written = [_changed(self._root / path) for path in (NEXT_STEP, layout.UPDATE_RECORDS)]
+        written = [_changed(self._root / path) for path in WATCHED]
         is_old = time.monotonic() > self._retry_at
         if contents is self._contents:
             is_due = bool(self.problem) and is_old
