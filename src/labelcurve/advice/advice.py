@@ -97,7 +97,7 @@ def _first_labels(standing: Standing) -> Iterator[Proposal]:
     positives = standing.situation.audit.get("added_positives", {})
     scarce = [name for name in standing.priority if positives.get(name, 0) < MIN_POSITIVES]
     if standing.today < FEWEST_TO_STOP:
-        why = f"Train on at least {FEWEST_TO_STOP} before you spend time on measuring the model."
+        why = f"It takes about {FEWEST_TO_STOP} in all before the model is worth measuring."
         yield Proposal("train", "label", why)
     elif scarce and standing.today < LONGEST_SEARCH:
         why = f"There are fewer than {MIN_POSITIVES} examples of {names_of(scarce)}."
