@@ -33,6 +33,7 @@ def _sample(sample: Verified, findings: Findings) -> Reply:
         "number": sample.number,
         "draws": int(sample.first.n_draws),
         "subject": _subject(sample),
+        "outside": _n_outside(sample),
         "notes": list(_notes(sample)),
         "findings": [
             _finding(name, rows[rows["label"] == name], columns)
@@ -62,13 +63,18 @@ def _subject(sample: Verified) -> str:
     return f"the {sample.first.labeler} alone, on {reports}"
 
 
+def _n_outside(sample: Verified) -> int:
+    """The table's reports that the sample could not draw."""
+    return int(sample.of_export["n_outside_sample"].max()) if len(sample.of_export) else 0
+
+
 def _notes(sample: Verified) -> Iterator[str]:
     first, of_table = sample.first, sample.of_export
     if first.model_changed and len(of_table):
         yield "The model was trained again since. The figures are for today's answers."
     elif first.model_changed:
         yield "The model was trained again since, so these figures do not describe today's answers."
-    outside = int(of_table["n_outside_sample"].max()) if len(of_table) else 0
+    outside = _n_outside(sample)
     if outside:
         yield (
             f"The figures say nothing of {counted(outside, 'report')} that the sample could not "
@@ -77,8 +83,8 @@ def _notes(sample: Verified) -> Iterator[str]:
     left_out = int((sample.rows["n_unsure"] + sample.rows["n_skipped"]).max())
     if left_out:
         yield (
-            f"Up to {counted(left_out, 'report')} for a finding had no sure answer. The ranges "
-            "hold whatever the true answers are."
+            f"On up to {counted(left_out, 'report')}, a finding was skipped or marked unsure. The "
+            "ranges allow for any answer there."
         )
     if first.n_draws > 1:
         yield (

@@ -43,21 +43,23 @@ function sampleParts({ number, subject, notes, findings }) {
   return [
     element("p", {}, `From the blind sample of batch ${number}, for ${subject}.`),
     element("table", { className: "figures" }, head, ...findings.map(findingRows)),
-    element("p", { className: "soft" }, [...notes, ...HOW_TO_READ].join(" ")),
+    ...notes.map((note) => element("p", {}, note)),
+    element("p", { className: "soft" }, HOW_TO_READ.join(" ")),
   ];
 }
 
-function caveat(state) {
-  if (state === "current") return "";
+function caveat({ training: { state }, step, problem }) {
+  // The figures come with the step, which follows a training by some seconds.
+  if (state === "current" && step && step.kind !== "run" && !problem) return "";
   if (state === "verifying") return "A further sample is being read. These figures are from before it began.";
   return "These figures are from before the latest answers and changes. They are renewed with the model.";
 }
 
-export function showAccuracy({ verified, training }) {
-  const [latest, ...earlier] = verified;
+export function showAccuracy(study) {
+  const [latest, ...earlier] = study.verified;
   byId("verified").hidden = !latest;
-  draw("accuracy", [verified, caveat(training.state)], () => [
-    element("p", { className: "note" }, caveat(training.state)),
+  draw("accuracy", [study.verified, caveat(study)], () => [
+    element("p", { className: "note" }, caveat(study)),
     ...(latest ? sampleParts(latest) : []),
     ...earlier.map((sample) =>
       element("details", {}, element("summary", {}, `The earlier sample, of batch ${sample.number}`), ...sampleParts(sample)),

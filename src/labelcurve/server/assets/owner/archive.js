@@ -5,8 +5,11 @@ import { openReport } from "./report.js";
 import { activityBar, counted, job, number, onSubmit } from "./work.js";
 
 const START = 220; // characters of a report without evidence
+const OLD = "The model has not learnt the latest answers and changes yet. The list is renewed when it has.";
+const WHY_OLD = { verifying: "The model stays as it is until the open verification ends." };
 let findings = [];
 let isOpen = false; // it needs a model, and an owner who is not reading blind
+let isCurrent = true; // the model has seen the latest answers and findings
 let page = { start: 0 };
 let searches = 0;
 
@@ -19,19 +22,23 @@ function offerAnswers() {
   byId("filter-answer").disabled = !finding;
 }
 
-export function showArchive({ findings: declared, blind, has_model: hasModel }) {
+export function showArchive({ findings: declared, blind, has_model: hasModel, training }) {
   findings = declared;
   draw("filter-finding", findings, () => {
     queueMicrotask(offerAnswers);
     return [option("", "any"), ...findings.map(({ name }) => option(name, spaced(name)))];
   });
-  const wasOpen = isOpen;
-  isOpen = hasModel && !blind;
+  const [wasOpen, wasCurrent] = [isOpen, isCurrent];
+  [isOpen, isCurrent] = [hasModel && !blind, training.state === "current"];
+  write("archive-state", isOpen && !isCurrent ? (WHY_OLD[training.state] ?? OLD) : "");
   byId("filter").hidden = !isOpen;
   if (!isOpen) {
     clear();
     write("matches", blind ? "The archive is hidden until the batch that you are reading blind ends." : "The reports appear here once the first model has given them answers.");
-  } else if (!wasOpen && !byId("view-archive").hidden) queueMicrotask(openArchive);
+  } else if (!byId("view-archive").hidden) {
+    if (!wasOpen) queueMicrotask(openArchive);
+    else if (isCurrent && !wasCurrent) queueMicrotask(() => renew(page.start));
+  }
 }
 
 export const openArchive = () => isOpen && search(page.start);
@@ -61,11 +68,16 @@ function outcome({ start, reports, matches, hidden }) {
   return hidden ? `${shown} Left out until they are read blind: ${counted(hidden, "report")}.` : shown;
 }
 
-async function search(start) {
-  const mine = ++searches;
-  const [name, answer, phrase] = ["finding", "answer", "phrase"].map((id) => byId(`filter-${id}`).value);
+function search(start) {
   clear();
   byId("matches").replaceChildren(activityBar(null, "Searching the archive"));
+  return renew(start);
+}
+
+// The list stays on screen meanwhile, so that its reader keeps their place.
+async function renew(start) {
+  const mine = ++searches;
+  const [name, answer, phrase] = ["finding", "answer", "phrase"].map((id) => byId(`filter-${id}`).value);
   try {
     const found = await job("browse", { name, answer, phrase, start });
     if (mine !== searches) return;

@@ -1,6 +1,6 @@
 // Every form of the export.
-import { byId, element, write } from "../dom.js";
-import { job, onSubmit, shownIn } from "./work.js";
+import { byId, element, spaced, write } from "../dom.js";
+import { counted, job, onSubmit, shownIn } from "./work.js";
 
 const FORMS = {
   table: ["A table of answers", "Each answer, how sure it is, and who gave it.", ["xlsx", "csv", "parquet"]],
@@ -28,10 +28,19 @@ function showEndings() {
   showOptions();
 }
 
-export function showDownload({ files, no_download: refusal, verified }) {
+function unverified([latest], findings) {
+  if (!latest) return "The accuracy of these answers has not been verified yet.";
+  const verified = latest.findings.map(({ name }) => name);
+  const others = findings.filter(({ name }) => !verified.includes(name)).map(({ name }) => spaced(name));
+  const parts = [];
+  if (others.length) parts.push(`the answers on ${others.join(", ")}`);
+  if (latest.outside) parts.push(`${counted(latest.outside, "report")}, such as those added since`);
+  return parts.length ? `The latest verification does not cover ${parts.join(", or ")}.` : "";
+}
+
+export function showDownload({ files, no_download: refusal, verified, findings }) {
   address = files;
-  const unverified = verified.length ? "" : "The accuracy of these answers has not been verified yet.";
-  write("download-state", refusal || unverified);
+  write("download-state", refusal || unverified(verified, findings));
   byId("export").hidden = byId("exported").hidden = Boolean(refusal);
 }
 

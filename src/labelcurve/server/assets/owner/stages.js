@@ -17,7 +17,7 @@ function currentStage({ step, work, blind, undecided, training, read }) {
 function stageItem(name, at, current, count) {
   const isDone = at < current && count > 0;
   let detail = count ? counted(count, at ? "report" : "finding") : "";
-  if (at < current && !count) detail = "not needed";
+  if (at < current && !count) detail = "skipped";
   const dot = element("span", { className: "dot", ariaHidden: "true" }, isDone ? "✓" : String(at + 1));
   const properties = { className: isDone ? "done" : "", ariaCurrent: at === current ? "step" : null };
   return element("li", properties, dot, element("b", {}, name), element("small", {}, detail));
