@@ -35,6 +35,7 @@ group: {description: the grade group, type: number}
 potassium: {description: the serum potassium, type: number}
 white: {description: the white cell count, type: number}
 leak: {description: the severity of regurgitation, choices: [mild, moderate, severe]}
+stents: {description: the number of stents placed, type: number}
 cells: {description: the type of carcinoma, choices: [small cell, non-small cell]}
 """),
     "test",
@@ -84,6 +85,9 @@ Page 1 of 2
         ("polyps", "Preparation 8/9. Caecum: 2 polyps.\nA 4 mm polyp in the rectum.", "3"),
         ("polyps", "Two 3 mm polyps above. Two polyps below. A total of 4 polyps.", "4"),
         ("polyps", "HISTORY: four polyps.\nFINDINGS: One flat polyp.", "1"),
+        ("stents", "FINDINGS: A stent was placed.\nIMPRESSION: A stent in the artery.", "1"),
+        ("polyps", "Two polyps above. One polyp below.\nImpression: Two polyps above.", "3"),
+        ("polyps", "FINDINGS: A polyp above.\nCONCLUSION: A polyp above, two polyps below.", "3"),
         ("cores", "Carcinoma in 2 of 9 cores (1/4 left, 1/5 right).\nB. Benign cores (0/3).", "12"),
         ("cores", "A. Two cores, benign.\nB. Carcinoma in one of two cores (1/2).", "4"),
         ("cores", "A. Cores (0/2).\nB. Cores (0/3).\nC. Cores (0/5).\nD. Cores (0/1).", "11"),

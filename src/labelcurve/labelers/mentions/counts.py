@@ -64,6 +64,7 @@ def related_counts(
             counts.append(Count(quantity, kind, features))
     _set_parts_aside(counts, context)
     _set_echoes_aside([each for each in counts if each.stands], context)
+    _set_restated_aside([each for each in counts if each.stands], context)
     for count in counts:
         count.features[f"{count.kind} count"] = 1
     runs = list(_runs([each for each in counts if each.stands]))
@@ -153,6 +154,18 @@ def _set_echoes_aside(counts: Sequence[Count], context: Context) -> None:
                     break
             elif bracketed and len(sentences) == 1:
                 earlier.set_aside("fraction follows")
+
+
+def _set_restated_aside(counts: Sequence[Count], context: Context) -> None:
+    """The impression and the findings tell of the same things. The fuller account stands."""
+    findings: list[Count] = []
+    summary: list[Count] = []
+    for count in counts:
+        if count.kind != "loose":
+            is_summary = context.reading.is_in_summary(count.quantity.start)
+            (summary if is_summary else findings).append(count)
+    for count in min(summary, findings, key=lambda part: sum(each.whole for each in part)):
+        count.set_aside("restated")
 
 
 def _runs(counts: Sequence[Count]) -> Iterator[list[Count]]:

@@ -118,6 +118,7 @@ _ADDEND: Features = {
     "in roman": -4.0,
     "fraction follows": -3.0,
     "totals others": -7.0,
+    "restated": -9.0,
     "repeats a fraction": -1.0,
     "repeats a rare fraction": -5.0,
     "repeats a series": -5.0,

@@ -24,6 +24,11 @@ _HEADING = re.compile(r"^[^\w\n]*+([^\W\d_][^\n:.]{2,50})(?::|(?<=[A-Z]{4}) *$)"
 _TITLE = re.compile(
     r"^\W{0,3}([A-Z][A-Za-z]{4,}(?: [A-Za-z]{3,}){0,2})(?::? *$|(?<=[A-Z]):)", re.MULTILINE
 )
+_SUMMARY = re.compile(
+    r"(?:^|(?<=\. ))[^\w\n]{0,4}(?:final |overall )?"
+    r"(?:impressions?|conclusions?|summary|opinion|assessment(?: and plan)?) *(?::|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _TITLES = 3
 _PASSAGE_WORDS = 25
 
@@ -65,6 +70,8 @@ class Reading:
         self._heading_ends = [each.end() for each in self._headings]
         self._titles = list(_TITLE.finditer(text))
         self._title_ends = [each.end() for each in self._titles]
+        self._summary_starts = [match.end() for match in _SUMMARY.finditer(text)]
+        self._part_starts = [each.start for each in self._sections if each.kind != "subheadings"]
 
     def titles(self, offset: int) -> list[str]:
         """The words of the last few lines before it that hold only a title."""
@@ -114,6 +121,15 @@ class Reading:
         if section.kept or offset >= section.end:
             return "addendum" if section.addendum else "main"
         return section.aside or "header"
+
+    def is_in_summary(self, offset: int) -> bool:
+        """Whether it is under a heading such as "Impression", which restates the findings."""
+        at = bisect_right(self._summary_starts, offset)
+        if not at:
+            return False
+        first_word = self.starts[bisect_left(self.starts, self._summary_starts[at - 1])]
+        parts = self._part_starts
+        return bisect_right(parts, first_word) == bisect_right(parts, offset)
 
     def heading(self, offset: int) -> list[str]:
         """The words of the last line before it that looks like a heading or a form's field."""
