@@ -31,6 +31,7 @@ from labelcurve.pipeline.runner.run import run_study
 from labelcurve.pipeline.updating_archive import add_reports
 from labelcurve.server.activity import reported_in
 from labelcurve.server.folder import downloads_folder, marks_path, private_folder
+from labelcurve.server.page_text import collected_warnings, notes_for_page
 from labelcurve.server.request import Reply
 
 
@@ -90,17 +91,22 @@ def export(study: Study, name: str, per: str, evidence: bool, form: str) -> Repl
     """Only the latest export is kept, since it is patient data."""
     shutil.rmtree(downloads_folder(study.root), ignore_errors=True)
     folder = downloads_folder(study.root) / secrets.token_hex(8)
-    exported = export_study(study, ExportRequest(folder / name, per, evidence, form))
-    return {"files": [f"{folder.name}/{file.name}" for file in exported.files]}
+    with collected_warnings() as warnings:
+        exported = export_study(study, ExportRequest(folder / name, per, evidence, form))
+    return {
+        "files": [f"{folder.name}/{file.name}" for file in exported.files],
+        "notes": notes_for_page([*exported.lines, *warnings]),
+    }
 
 
 def update(study: Study, file: ReportFile) -> Reply:
     try:
         fetch_example(study)
-        added = add_reports(study, file)
+        with collected_warnings() as warnings:
+            added = add_reports(study, file)
     finally:
         shutil.rmtree(file.path.parent, ignore_errors=True)
-    return {"number": added.number}
+    return {"number": added.number, "notes": notes_for_page(warnings)}
 
 
 def preview(study: Study, findings: Findings, name: str) -> Reply:

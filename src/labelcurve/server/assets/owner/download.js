@@ -1,6 +1,6 @@
 // Every form of the export.
 import { byId, element, spaced, write } from "../dom.js";
-import { counted, job, onSubmit, shownIn } from "./work.js";
+import { counted, job, onSubmit, paragraphs, shownIn } from "./work.js";
 
 const FORMS = {
   table: ["A table of answers", "Each answer, how sure it is, and who gave it.", ["xlsx", "csv", "parquet"]],
@@ -48,11 +48,11 @@ async function download(watch) {
   const form = chosenForm();
   const per = byId("per-field").hidden ? "report" : byId("per").value;
   const evidence = !byId("evidence-field").hidden && byId("evidence").checked;
-  const { files } = await job("export", { form, per, evidence, ending: byId("ending").value }, watch);
+  const { files, notes } = await job("export", { form, per, evidence, ending: byId("ending").value }, watch);
   const links = files.map((file) => element("a", { href: `${address}/${file}`, download: "" }, file.split("/")[1]));
   links[0].click();
   const second = links.length > 1 ? [" Download ", links[1], ` too. ${SECOND_FILE[form]}`] : [];
-  return [element("p", { className: "note" }, "Your browser is saving ", links[0], ".", ...second)];
+  return [element("p", { className: "note" }, "Your browser is saving ", links[0], ".", ...second), ...paragraphs(notes)];
 }
 
 for (const [value, [title, about]] of Object.entries(FORMS)) {

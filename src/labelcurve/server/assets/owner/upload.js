@@ -1,7 +1,7 @@
 // Adding a file of new reports, and what each earlier file changed.
 import { upload } from "../api.js";
 import { byId, draw, element, spaced, write } from "../dom.js";
-import { counted, job, number, onSubmit, shownIn } from "./work.js";
+import { counted, job, number, onSubmit, paragraphs, shownIn } from "./work.js";
 
 let largest = Infinity;
 
@@ -55,10 +55,10 @@ async function add(watch) {
   watch({ title: "Sending the file" });
   const name = await upload(file);
   const columns = Object.fromEntries(["text", "id", "patient", "date"].map((role) => [role, byId(`column-${role}`).value.trim()]));
-  const { number: update } = await job("update", { name, columns }, watch);
+  const { number: update, notes } = await job("update", { name, columns }, watch);
   byId("file").value = "";
   const outcome = update ? "The reports were added. The next download includes them." : "Nothing in that file is new.";
-  return [element("p", { className: "note" }, outcome)];
+  return [element("p", { className: "note" }, outcome), ...paragraphs(notes)];
 }
 
 onSubmit("upload", () => shownIn("uploading", byId("add-reports"), "Adding the reports", add));

@@ -76,6 +76,7 @@ export function onSubmit(id, handle) {
   };
 }
 
+export const paragraphs = (texts) => texts.map((text) => element("p", {}, text));
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
