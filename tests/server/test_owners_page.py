@@ -215,3 +215,30 @@ def test_next_months_file_is_uploaded(owner, tmp_path):
         owner["#updates a"].click()
     assert "P1-" in listed.value.path().read_text()
     assert not list(Path(".labelcurve/serve/uploads").iterdir())
+
+
+def test_the_owner_says_whether_the_day_comes_first_and_can_change_it(owner, tmp_path):
+    def first_date():
+        owner["#per"].select_option("patient")
+        owner["#ending"].select_option("csv")
+        with owner.download().path().open(encoding="utf-8-sig") as file:
+            row = next(row for row in csv.DictReader(file) if row["patient"] == "P-new")
+        return row["pneumothorax_first_date"]
+
+    comments = re.findall("#.*", Path("params.yaml").read_text())
+    dated = {"id": "new", "patient": "P-new", "date": "03/04/2021", "text": "Large pneumothorax."}
+    owner.press("New reports")
+    owner["#file"].set_input_files(write_csv(tmp_path / "dated.csv", [dated]))
+    owner.press("Add to the archive", "Overview")
+    owner.shows("#dates-asked", "ambiguous")
+    expect(owner["#dates-asked"]).not_to_contain_text(FOR_A_TERMINAL)
+    audit(owner.page)
+    owner.press("The day: 03/04 is 3 April")
+    expect(owner["#dates-asked"]).to_be_hidden()
+    owner.press("Download")
+    assert first_date() == "2021-04-03"
+    owner.shows("#exported", "No date is known for 120 reports")
+    owner.press("Put the month first")
+    owner.shows("#dates p", "4 March")
+    assert first_date() == "2021-03-04"
+    assert re.findall("#.*", Path("params.yaml").read_text()) == comments

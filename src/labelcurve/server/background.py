@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 RETRY_SECONDS = 30
 # The next step depends on each. A run writes dvc.lock last, seconds after its advice.
-WATCHED = (NEXT_STEP, layout.UPDATE_RECORDS, Path("dvc.lock"))
+WATCHED = (NEXT_STEP, layout.UPDATE_RECORDS, layout.PARAMS, Path("dvc.lock"))
 
 
 # These import their work in the worker, so that the server opens without the models.

@@ -30,6 +30,7 @@ def overview(desk: Desk, link: Link) -> Reply:
         "reader": link.name,
         "blind": blind and blind.name,
         "reports": summary and summary.n_reports,
+        "dates": summary and summary.dates,
         "has_model": (desk.study / layout.FINAL).is_dir(),
         "work": work_list(desk, link.name),
         "read": _read_by_purpose(desk),

@@ -7,12 +7,14 @@ from pydantic import Field
 from labelcurve.annotation.records import Purpose
 from labelcurve.annotation.redefining import redefine
 from labelcurve.core.answers import is_disputed
+from labelcurve.core.dates import DateOrder
 from labelcurve.core.errors import UserError
 from labelcurve.core.findings import Findings
 from labelcurve.core.names import label_name
 from labelcurve.ingest.source_settings import ReportFile
 from labelcurve.pipeline import editing_findings
 from labelcurve.server import blindness
+from labelcurve.server.date_order import state_order
 from labelcurve.server.desk import Desk
 from labelcurve.server.files import LARGEST_UPLOAD, Files
 from labelcurve.server.flagged import flagged_report, settle_unread
@@ -41,6 +43,7 @@ class OwnerRequest(Request):
     ending: Literal["xlsx", "csv", "parquet", "html", "md"] = "xlsx"
     per: Literal["report", "patient"] = "report"
     evidence: bool = False
+    order: DateOrder | None = None
     columns: dict[Column, str] = Field(default_factory=dict)
 
     @property
@@ -50,7 +53,7 @@ class OwnerRequest(Request):
 
 class OwnerActions:
     NAMES = (
-        *("overview", "job", "run", "start", "close", "export", "update"),
+        *("overview", "job", "run", "start", "close", "export", "update", "date_order"),
         *("preview", "save_finding", "remove_finding", "redefine"),
         *("browse", "correct", "flagged", "close_flag", "invite", "revoke", "release"),
     )
@@ -112,6 +115,12 @@ class OwnerActions:
     def update(self, link: Link, asked: OwnerRequest) -> Reply:
         columns: dict[str, Any] = {role: name for role, name in asked.columns.items() if name}
         return self._once("update", ReportFile(path=self.files.uploaded(asked.name), **columns))
+
+    def date_order(self, link: Link, asked: OwnerRequest) -> Reply:
+        if asked.order is None:
+            raise UserError("Say whether the day or the month comes first.")
+        state_order(self.desk.study, asked.order)
+        return {}
 
     def _refuse_while_drawing(self) -> None:
         """The batch may be a verification, and its job holds the ledger's lock."""

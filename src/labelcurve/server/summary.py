@@ -19,6 +19,7 @@ from labelcurve.evaluation.study_agreement import readers_agreement
 from labelcurve.ingest.study_archive import archive_of
 from labelcurve.pipeline.batches import fetch_example
 from labelcurve.server.accuracy import verified_samples
+from labelcurve.server.date_order import dates_of
 from labelcurve.server.folder import marks_path
 from labelcurve.server.tally import Item
 
@@ -32,6 +33,7 @@ class Summary:
     verified: list[dict[str, Any]]
     undeclared: list[str]  # the findings that findings.yaml does not list
     n_reports: int  # in the archive
+    dates: dict[str, Any]
     step: NextStep
 
 
@@ -74,16 +76,16 @@ def summarise(root: Path) -> Summary:
     }
     verified, step = verified_samples(root, labels.findings), next_step(study, queued=queue)
     undeclared = [name for name in labels.findings if name not in findings_of(study)]
-    size = _archive_size(study)
-    return Summary(batches, readers, disputes, agreement, verified, undeclared, size, step)
+    size, dates = _size_and_dates(study)
+    return Summary(batches, readers, disputes, agreement, verified, undeclared, size, dates, step)
 
 
-def _archive_size(study: Study) -> int:
+def _size_and_dates(study: Study) -> tuple[int, dict[str, Any]]:
     try:
         archive = archive_of(study)
     except UserError:  # a clone without the pool can still be read a second time
-        return 0
+        archive = None
     if archive is None:
-        return 0
+        return 0, {}
     with closing(archive):
-        return len(archive)
+        return len(archive), dates_of(study, archive)

@@ -5,6 +5,7 @@ import { offerToStaySignedIn } from "../link.js";
 import { showAccuracy } from "./accuracy.js";
 import { openArchive, showArchive } from "./archive.js";
 import { showBatches } from "./batches.js";
+import { showDates } from "./dates.js";
 import { showDownload } from "./download.js";
 import { showFindings } from "./findings.js";
 import { showFlags } from "./flags.js";
@@ -18,7 +19,7 @@ const [LOOK, SOON] = [1000, 300]; // milliseconds between looks at the server
 const VIEWS = ["overview", "findings", "archive", "download", "upload", "readers"];
 const PARTS = [
   ...[showStages, showStep, showFlags, showAccuracy, showBatches],
-  ...[showFindings, showArchive, showDownload, showUpdates, showReaders],
+  ...[showFindings, showArchive, showDownload, showDates, showUpdates, showReaders],
 ];
 let timer;
 let asked = 0;
