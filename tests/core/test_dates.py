@@ -139,6 +139,14 @@ def test_dates_that_a_spreadsheet_swapped_are_not_taken_as_they_stand(tmp_path, 
     assert days(tmp_path, two_systems) == true_days
 
 
+def test_dates_whose_day_equals_their_month_are_no_sign_of_a_swap(tmp_path):
+    years = range(2015, 2022)
+    cells = [f"{day}/{year}" for year in years for day in ("01/01", "15/06")]
+    assert days(tmp_path, cells) == [
+        f"{year}-{day}" for year in years for day in ("01-01", "06-15")
+    ]
+
+
 def test_a_file_that_contradicts_the_given_order_is_reported_once(tmp_path, capsys):
     for _ in range(2):
         assert days(tmp_path, ["04/13/2021"], order="day-first") == ["2021-04-13"]

@@ -83,14 +83,17 @@ class Readings(NamedTuple):
     def swapped_by_spreadsheet(self) -> NDArray[np.bool_]:
         """An American spreadsheet makes March 4 of 03/04/2021, and leaves 13/04/2021 as text.
 
-        So the column has dates in two forms, and only the text has days after the 12th.
+        So the column has dates in two forms, and only the text has days after the 12th. A date
+        such as 01/01/2021 is no sign of that, since it reads the same in both orders as text too.
         """
         by_day, by_month = ~np.isnat(self.day_first), ~np.isnat(self.month_first)
         converted, as_text = self.day_first == self.month_first, by_day != by_month
+        times = self.day_first[converted]
+        changed_by_swap = with_day_and_month_swapped(times) != times
         if (
-            min(converted.sum(), as_text.sum()) >= _FEWEST_OF_EACH_FORM
+            min(changed_by_swap.sum(), as_text.sum()) >= _FEWEST_OF_EACH_FORM
             and not (by_day & by_month & ~converted).any()
-            and _day_of_month(self.day_first[converted]).max() <= 12
+            and _day_of_month(times).max() <= 12
         ):
             return np.asarray(converted)
         return np.zeros_like(by_day)
