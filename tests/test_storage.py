@@ -1,3 +1,4 @@
+import errno
 import sys
 
 import numpy as np
@@ -5,6 +6,8 @@ import pytest
 
 from labelcurve.core import storage
 from labelcurve.core.storage import atomic_file, atomic_folder
+from labelcurve.output.resumable import resumable_csv
+from labelcurve.pipeline.new_folder import new_study
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
@@ -25,6 +28,21 @@ def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
         (partial / "third").touch()
         raise OSError("full")
     assert sorted(file.name for file in tmp_path.rglob("*")) == ["model", "second"]
+
+
+WRITERS = {
+    "file": atomic_file,
+    "folder": atomic_folder,
+    "long output": lambda path: resumable_csv(path, "job"),
+    "new study": lambda path: new_study(path, workflow=False),
+}
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_full_disk_names_what_was_being_written(tmp_path, kind):
+    with pytest.raises(OSError, match="wanted"), WRITERS[kind](tmp_path / "wanted"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert not (tmp_path / "wanted").exists()
 
 
 @pytest.mark.parametrize("compressed", [False, True])

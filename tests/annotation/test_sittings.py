@@ -84,7 +84,7 @@ def test_answers_go_on_after_a_full_disk(ledger, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(os, "fsync", full)
         for _ in range(2):
-            with pytest.raises(OSError):
+            with pytest.raises(OSError, match=r"\.jsonl"):  # it names the file
                 answer(ledger, 1)
     answer(ledger, 1, 2)
     assert answered(ledger) == [0, 1, 2]

@@ -23,7 +23,13 @@ from labelcurve.core.answers import Answer
 from labelcurve.core.errors import UserError
 from labelcurve.core.migrations.ledger import split_format_1
 from labelcurve.core.settings import StrictSettings
-from labelcurve.core.storage import atomic_file, check_format, write_json, write_text
+from labelcurve.core.storage import (
+    atomic_file,
+    check_format,
+    naming_full_disk,
+    write_json,
+    write_text,
+)
 
 FORMAT_VERSION = 3
 BATCH_FILE = re.compile(r"batch-\d{3,}(-[0-9a-f]{8})?\.json")
@@ -197,7 +203,7 @@ class Sitting:
         lines = _lines(answers, time)
         left_as, self._left_as = self._left_as, ()
         if left_as == self._state(time) and self._path.stat().st_size < LONGEST_SITTING:
-            with self._path.open("ab") as file:
+            with naming_full_disk(self._path), self._path.open("ab") as file:
                 file.write(lines.encode())
                 file.flush()
                 os.fsync(file.fileno())

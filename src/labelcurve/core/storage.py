@@ -25,20 +25,28 @@ def _hidden_sibling(path: Path) -> Path:
 
 
 @contextmanager
+def naming_full_disk(path: Path) -> Iterator[None]:
+    """Around code that writes `path`. The system's own error for a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(f"{path} could not be written: {error.strerror}.") from error
+        raise
+
+
+@contextmanager
 def atomic_file(
     path: Path, replace: Callable[[Path, Path], object] = Path.replace
 ) -> Iterator[Path]:
     """Yield a path to write; it replaces `path` only if the block succeeds."""
     partial = _hidden_sibling(path)
     try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        replace(partial, path)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # these name no file
-            raise OSError(f"{path} could not be written: {error.strerror}.") from error
-        raise
+        with naming_full_disk(path):
+            yield partial
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
+            replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -49,7 +57,8 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     partial, previous = _hidden_sibling(path), _hidden_sibling(path)
     partial.mkdir()
     try:
-        yield partial
+        with naming_full_disk(path):
+            yield partial
         if path.exists():
             path.rename(previous)
         partial.rename(path)

@@ -20,7 +20,7 @@ from labelcurve.core.evidence import Evidence
 from labelcurve.core.identity import Marks
 from labelcurve.core.predictions import Prediction, Predictions
 from labelcurve.core.progress import Progress
-from labelcurve.core.storage import write_text
+from labelcurve.core.storage import naming_full_disk, write_text
 from labelcurve.labelers.labelling import label_archive
 from labelcurve.labelers.loading import Loaded
 
@@ -98,12 +98,10 @@ class KeptPredictions:
         return records
 
     def _append(self, content: bytes) -> None:
-        try:
+        with naming_full_disk(self._home):
             while content:
                 content = content[self._file.write(content) :]
             os.fsync(self._file.fileno())
-        except OSError as error:
-            raise OSError(f"{self._home} could not be written: {error.strerror}.") from error
 
     def _count(self) -> int:
         return os.fstat(self._file.fileno()).st_size // self._record.itemsize

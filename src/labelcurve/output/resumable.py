@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from labelcurve.core.errors import UserError
 from labelcurve.core.overwriting import replace_output
-from labelcurve.core.storage import read_json, write_json
+from labelcurve.core.storage import naming_full_disk, read_json, write_json
 
 
 class ResumableCsv:
@@ -46,7 +46,7 @@ def resumable_csv(path: Path, job: str) -> Iterator[ResumableCsv]:
     try:
         with FileLock(lock, blocking=False):
             try:
-                with partial.open("ab") as file:
+                with naming_full_disk(path), partial.open("ab") as file:
                     yield ResumableCsv(file, state, job)
                 replace_output(partial, path)
             except UserError:  # the same input would fail again, so there is nothing to resume

@@ -12,7 +12,7 @@ from labelcurve.core import layout
 from labelcurve.core.errors import UserError
 from labelcurve.core.git import git
 from labelcurve.core.ignored import refresh_gitignore
-from labelcurve.core.storage import write_text
+from labelcurve.core.storage import naming_full_disk, write_text
 from labelcurve.core.study import Study
 from labelcurve.ingest.folder_copy import zip_reports
 from labelcurve.output.report.vega import CHARTS
@@ -58,7 +58,7 @@ def new_study(folder: Path, workflow: bool) -> Iterator[Path]:
     """Yield a folder that needs only its params; it becomes `folder` once it is whole."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} exists already, and init never overwrites. Name a new folder.")
-    with _draft_of(folder.resolve()) as study:
+    with naming_full_disk(folder), _draft_of(folder.resolve()) as study:
         workflows = {".github/workflows/compare.yml": "workflows/compare.yml"} if workflow else {}
         for target, template in (COPIED | workflows).items():
             write_text(study / target, (TEMPLATES / template).read_text(encoding="utf-8"))
