@@ -42,14 +42,15 @@ def _of_the_curve(standing: Standing) -> Iterator[str]:
     situation, measured = standing.situation, bool(standing.curves)
     if not measured and standing.priority:
         yield (
-            "The model's accuracy has not been measured, so there is no forecast. Test or "
-            "verification reads give one."
+            "The model's accuracy has not been measured, so there is no forecast of what more "
+            "labels would add. A verification sample or a test batch gives both."
         )
     scarce = [each.label for each in standing.findings if each.test_positives < MIN_POSITIVES]
     if scarce and situation.evidence == "verification":  # the audit warns of a small test set
         yield (
-            f"Under {MIN_POSITIVES} positive reports of {names_of(scarce)} were read: too few for "
-            "a forecast."
+            f"There is no forecast for {names_of(scarce)}. A forecast needs {MIN_POSITIVES} "
+            "positive reports in the verification sample, from patients that the model did not "
+            "train on."
         )
     if situation.from_zero and situation.added:
         positives = situation.audit["added_positives"]

@@ -3,11 +3,12 @@
 import logging
 
 from labelcurve.annotation.ledger import Ledger
-from labelcurve.annotation.preparation import audit_of, read_study
+from labelcurve.annotation.preparation import Current, audit_of, read_study
 from labelcurve.annotation.recovery import missing_answers
 from labelcurve.annotation.unlabelled_sample import unlabelled_in
 from labelcurve.annotation.unsure import unsure_tests
 from labelcurve.core import layout
+from labelcurve.core.counts import counted
 from labelcurve.core.storage import write_json
 from labelcurve.core.study import Study
 from labelcurve.ingest.frozen_split import save_split
@@ -15,6 +16,18 @@ from labelcurve.ingest.study_archive import archive_of
 from labelcurve.stages.runtime import stage
 
 logger = logging.getLogger("labelcurve.stages")  # run as a program, its own name is __main__
+
+
+def _labelled_so_far(current: Current) -> str:
+    split = current.dataset.split
+    for_training, _ = current.dataset.outside_every_test(current.labels.of_batches("train"))
+    training = f"The study has {counted(len(for_training), 'labelled report')} for training"
+    tested = int(split.tested.sum())
+    if not tested:
+        return f"{training}."
+    if (split.tested & split.trainable).any():
+        return f"{training}. It tests on {tested:,}, by cross-validation."
+    return f"{training}, and {tested:,} for testing."
 
 
 @stage
@@ -27,7 +40,7 @@ def main(study: Study) -> None:
     notes += [*audit["warnings"], missing_answers(Ledger(study.root))]
     for note in filter(None, notes):
         logger.info(note)
-    logger.info(f"Prepared {len(corpus):,} labelled reports.")
+    logger.info(_labelled_so_far(current))
     corpus.save(study / layout.CORPUS)
     unlabelled.sample.save(study / layout.POOL)
     current.dataset.split.save(study / layout.SPLIT)

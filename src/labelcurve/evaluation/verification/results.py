@@ -219,8 +219,9 @@ def _groups(study: Study, stored: StoredOutput, by: str) -> pd.Series:
         column = find_column(columns, by)
     if column is None:
         raise UserError(
-            f"The pool has no column {by} to group by. Ids, patients and report text may not name "
-            f"groups. Its other columns are: {', '.join(columns) or 'none'}."
+            f"The results cannot be grouped by {by}. The pool's columns to group by are: "
+            f"{', '.join(columns) or 'none'}. Columns of ids, patients, names or report text "
+            "cannot be used, because the groups' names are saved in git."
         )
     return group_names(column, stored.table[PATIENT], by)
 
