@@ -2,8 +2,8 @@
 
     python benchmarks/rerun.py [nothing] [batch] [paper] [--keep FOLDER] [--finished CLONE]
 
-For `nothing` and `batch`, each version makes the tutorial's study for itself, which takes minutes.
-With `--keep`, those studies stay in FOLDER and serve the next time.
+For `nothing` and `batch`, each version makes its own study of the tutorial's practice reports,
+which takes minutes. With `--keep`, those studies stay in FOLDER and serve the next time.
 
 For `paper`, both versions check a copy of the paper's study, so run `make repro` and commit first.
 There the earlier version is timed only until it says that the study is up to date, which favours
@@ -12,7 +12,6 @@ it. Use an idle machine.
 
 import argparse
 import os
-import re
 import shutil
 import statistics
 import subprocess
@@ -25,6 +24,15 @@ from measure import measure, unpack_commit
 
 REPOSITORY = Path(__file__).parents[1]
 COMPARISONS = ("nothing", "batch", "paper")
+# Yes/no findings alone, since the earlier version has no numbers.
+FINDINGS = """\
+findings:
+  gallstones: stones in the gallbladder
+  kidney_stone: a kidney stone or renal calculus
+  fatty_liver: fatty liver or hepatic steatosis
+  ascites: free fluid in the peritoneal cavity
+  bowel_obstruction: obstruction of the bowel, with dilated loops
+"""
 
 
 class Version:
@@ -36,7 +44,7 @@ class Version:
         return measure(folder, "env", path, sys.executable, "-m", "labelcurve", *command.split())
 
     def invent(self, folder, *arguments):
-        measure(folder, sys.executable, self.code / "examples/invent_reports.py", *arguments)
+        measure(folder, sys.executable, REPOSITORY / "examples/invent_reports.py", *arguments)
 
     def label_batch(self, study, options):
         sheet = f"sheet-{len(list(study.glob('sheet-*.xlsx')))}.xlsx"
@@ -50,8 +58,7 @@ class Version:
         if not made.exists():
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
-            page = (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8")
-            (folder / "findings.yaml").write_text(re.search(r"(?s)```yaml\n(.*?)```", page)[1])
+            (folder / "findings.yaml").write_text(FINDINGS)
             self.invent(folder)
             self.labelcurve(folder, "init study --pool archive.csv --findings findings.yaml")
             for options in ("-n 50", "-n 50", "--for test -n 200"):

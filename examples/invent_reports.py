@@ -1,19 +1,20 @@
 """Practice files for docs/tutorial.md. Every report and patient in them is invented.
 
-python invent_reports.py                  writes reports.xlsx and archive.csv
+python invent_reports.py                  writes archive.csv, next-month.csv and reports.xlsx
 python invent_reports.py batch.xlsx       fills in that worksheet, as an expert would
-python invent_reports.py batch.xlsx 50    fills in only its first 50 rows
 """
 
 import csv
 import random
 import sys
 from collections.abc import Iterator
+from datetime import date, timedelta
 from pathlib import Path
 
 from openpyxl import Workbook, load_workbook
 
 LABELLED, ARCHIVED = 800, 20_000
+NEXT_MONTH = ARCHIVED // 36  # the archive covers three years
 MISSED = 0.02  # the share of findings that the expert overlooks
 TYPOS = 0.2  # the share of findings whose name has lost a letter
 
@@ -68,13 +69,22 @@ OTHER = (
 NAMES = [name.lower().replace(" ", "_") for name in FINDINGS]  # as in findings.yaml
 
 
+def stone(number: int) -> tuple[str, int, str]:
+    """The side and size in mm of a report's kidney stone, if it has one, and their wording."""
+    chance = random.Random(f"stone {number}")
+    side, size = chance.choice(["left", "right"]), chance.randint(2, 19)
+    written = chance.choice([f"{size} mm", f"{size / 10} cm", f"{size} x {size - 1} mm"])
+    earlier = chance.choice(["", "", f", previously {size - 1} mm"])
+    return side, size, f" on the {side}, measuring {written}{earlier}"
+
+
 def invent(count: int, first: int) -> Iterator[tuple[str, str, str, list[bool]]]:
-    """Accession number, patient, text, and the expert's answer for each finding."""
+    """Accession number, patient, text, and the expert's answer for each yes/no finding."""
     for number in range(first, first + count):
         chance = random.Random(number)
         sentences = [each.format(chance.randint(8, 120)) for each in chance.sample(OTHER, 4)]
         answers = []
-        for prevalence, listed, look_alike in FINDINGS.values():
+        for finding, (prevalence, listed, look_alike) in FINDINGS.items():
             names = listed.split(", ")
             [name] = chance.choices(names, range(len(names), 0, -1))
             if chance.random() < TYPOS:
@@ -82,6 +92,8 @@ def invent(count: int, first: int) -> Iterator[tuple[str, str, str, list[bool]]]
                 name = name[:lost] + name[lost + 1 :]
             present = chance.random() < prevalence
             if present:
+                if finding == "Kidney stone":
+                    name += stone(number)[2]
                 sentences.append(chance.choice(PRESENT).format(name))
             elif chance.random() < 0.3:
                 sentences.append(chance.choice([*ABSENT, look_alike]).format(name))
@@ -110,32 +122,44 @@ def write_labelled(path: Path) -> None:
     book.save(path)
 
 
-def write_archive(path: Path) -> None:
+def write_unlabelled(path: Path, count: int, first: int, start: date, days: int) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow(["Accession No", "MRN", "Year", "Report"])
-        for row, (accession, patient, text, _) in enumerate(invent(ARCHIVED, first=LABELLED)):
-            table.writerow([accession, patient, 2021 + 3 * row // ARCHIVED, text])
+        table.writerow(["Accession No", "MRN", "Exam Date", "Report"])
+        for row, (accession, patient, text, _) in enumerate(invent(count, first)):
+            table.writerow([accession, patient, start + timedelta(days * row // count), text])
 
 
-def fill(worksheet: Path, rows: int | None = None) -> None:
+def expert_answers(number: int) -> dict[str, str | int]:
+    [(*_, answers)] = invent(1, first=number)
+    given: dict[str, str | int] = {
+        name: "yes" if yes else "no" for name, yes in zip(NAMES, answers, strict=True)
+    }
+    if given["kidney_stone"] == "yes":
+        given["stone_side"], given["stone_size"], _ = stone(number)
+    return given
+
+
+def fill(worksheet: Path) -> None:
     book = load_workbook(worksheet)
     header, *body = book["reports"].iter_rows()
-    for row in body[:rows]:
+    for row in body:
         cells = {title.value: cell for title, cell in zip(header, row, strict=True)}
-        [(*_, answers)] = invent(1, first=int(cells["report_id"].value))
         to_answer = cells.get("findings_to_answer")  # a review asks only some findings
-        for name, yes in zip(NAMES, answers, strict=True):
-            if to_answer is None or name in to_answer.value.split():
-                cells[name].value = "yes" if yes else "no"
+        asked = to_answer.value.split() if to_answer else cells
+        for name, answer in expert_answers(int(cells["report_id"].value)).items():
+            if name in asked:
+                cells[name].value = answer
     book.save(worksheet)
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        fill(Path(sys.argv[1]), *map(int, sys.argv[2:]))
-    elif Path("reports.xlsx").exists() or Path("archive.csv").exists():
-        sys.exit("reports.xlsx or archive.csv exists already. Use an empty folder.")
+        fill(Path(sys.argv[1]))
+    elif any(Path(name).exists() for name in ("archive.csv", "next-month.csv", "reports.xlsx")):
+        sys.exit("The practice files would overwrite others. Use an empty folder.")
     else:
         write_labelled(Path("reports.xlsx"))
-        write_archive(Path("archive.csv"))
+        write_unlabelled(Path("archive.csv"), ARCHIVED, LABELLED, date(2021, 1, 1), days=3 * 365)
+        after = LABELLED + ARCHIVED
+        write_unlabelled(Path("next-month.csv"), NEXT_MONTH, after, date(2024, 1, 1), days=31)

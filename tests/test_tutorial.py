@@ -19,7 +19,8 @@ from labelcurve.stages import forecast, report, rounds, verify
 from studies import REPOSITORY, Terminal
 
 SCRIPT = REPOSITORY / "examples/invent_reports.py"
-ARCHIVED = 2000
+ARCHIVED = 1000
+YES_NO = ["kidney_stone", "gallstones"]
 SMALLER = {"models.guided.max_unlabelled_words": 2000, "evaluate.resamples": 200}
 
 
@@ -40,58 +41,70 @@ def follow_tutorial(folder):
     """Returns what each command printed."""
     page = (REPOSITORY / "docs/tutorial.md").read_text(encoding="utf-8")
     here, said = Terminal(folder), {}
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
         if language == "yaml":
             (here / "findings.yaml").write_text(block)
-            continue
-        for line in block.splitlines():
+        for line in block.splitlines() if language == "sh" else ():
             if line.startswith("cd "):
                 here = Terminal((here / line.removeprefix("cd ")).resolve())
                 if (here / "params.yaml").exists():
                     here.set(SMALLER)
-            elif not line.startswith("hf download"):  # tests use no encoder
+            else:
                 said[line] = enter(here, line)
                 print(f"$ {line}\n{said[line]}")
-                if "next --for review" in line:  # which has just trained on the first 100 labels
+                if line == "labelcurve run":  # before the review
                     shutil.copytree(here / "data/final", folder / "first-model")
     return said
 
 
-def test_the_tutorial_leads_from_no_labels_to_a_verified_archive(tmp_path):
+def true_answers(script, ids):
+    expert_answers = runpy.run_path(script)["expert_answers"]
+    truth = pd.DataFrame([expert_answers(int(each)) for each in ids])
+    return truth.assign(**{name: truth[name] == "yes" for name in YES_NO})
+
+
+def test_the_tutorial_leads_from_descriptions_to_a_verified_table_of_patients(tmp_path):
     script = tmp_path / SCRIPT.name
     script.write_text(SCRIPT.read_text().replace("800, 20_000", f"800, {ARCHIVED}"))
     said, study = follow_tutorial(tmp_path), Terminal(tmp_path / "study")
 
-    assert "50 fully labelled, 0 partly, 50 not at all" in said["labelcurve add batch-2.xlsx"]
-    assert "still has 50 reports" in said["labelcurve next --for review -n 100 -o review.xlsx"]
     assert "100 fully labelled" in said["labelcurve add review.xlsx"]
-    assert "2023" in said["labelcurve verify --by year"]
-    assert "800 labelled" in said["labelcurve check reports.xlsx"]
+    assert "300 labelled reports" in (study / ".labelcurve/logs/prepare.log").read_text()
+    assert "No drift" in said["labelcurve update ../next-month.csv"]
+    assert "800 reports" in said["labelcurve init curves --reports reports.xlsx --pool archive.csv"]
 
     table = pd.read_csv(study / "answers.csv", dtype={"id": str})
     assert list(table["id"]) == [f"{800 + row:08}" for row in range(ARCHIVED)]
-    invented = runpy.run_path(script)
-    answers = [answers for *_, answers in invented["invent"](ARCHIVED, first=800)]
-    truth = pd.DataFrame(answers, columns=invented["NAMES"])
+    truth = true_answers(script, table["id"])
     first_model = tmp_path / "first-model"
     labelcurve.label_file(tmp_path / "archive.csv", tmp_path / "first.csv", model=first_model)
-    by_first_model = pd.read_csv(tmp_path / "first.csv")[truth.columns]
-    after_100_labels = f1_score(truth, by_first_model, average="micro")
-    assert f1_score(truth, table[truth.columns], average="micro") > after_100_labels > 0.75
+    by_first_model = pd.read_csv(tmp_path / "first.csv")[YES_NO]
+    before_review = f1_score(truth[YES_NO], by_first_model, average="micro")
+    assert f1_score(truth[YES_NO], table[YES_NO], average="micro") > before_review > 0.75
+    for name in ("stone_side", "stone_size"):
+        assert (table[name] == truth[name])[truth["kidney_stone"]].mean() > 0.9
 
-    assert not study("git", "status", "--porcelain")
+    reports = pd.concat(pd.read_csv(tmp_path / name) for name in ("archive.csv", "next-month.csv"))
+    by_patient = true_answers(script, reports["Accession No"]).groupby(reports["MRN"].to_numpy())
+    largest = by_patient["stone_size"].max()
+    patients = pd.read_excel(study / "patients.xlsx", index_col="patient", engine="openpyxl")
+    assert sorted(patients.index) == list(largest.index)
+    assert (patients["stone_size"].reindex(largest.index) == largest)[largest.notna()].mean() > 0.9
+
     assert "FINDINGS:" not in study("git", "log", "--patch")
+    assert not study("git", "status", "--porcelain")
 
-    assert said["labelcurve verify --by year"].split()[-2:] == ["labelcurve", "run"]
+    assert said["labelcurve verify"].split()[-2:] == ["labelcurve", "run"]
     opened = Study.open(study.folder)
     for stage in (rounds, verify, forecast, report):
         stage.main(opened)
     step = stored_advice(opened)
-    assert (step.evidence, step.labels_today, step.verified_reads) == ("verification", 200, 200)
+    assert (step.evidence, step.labels_today) == ("verification", 300)
     assert step.step.kind not in ("test", "verify")
-    verified = pd.read_csv(study / "metrics/verification.csv").query("group == 'all'")
-    for row in verified.query("measure == 'f1'").itertuples():
+    verified = pd.read_csv(study / "metrics/verification.csv").query("measure == 'f1'")
+    for row in verified[verified["label"].isin(YES_NO)].itertuples():
         assert row.table_low <= f1_score(truth[row.label], table[row.label]) <= row.table_high
+        assert row.n_patients_read > 0
     assert stored_advice(opened).headline in estimates_output(opened, None, False)
     page = (study / "report/index.html").read_text(encoding="utf-8")
     assert "Verified on the archive" in page
