@@ -124,3 +124,19 @@ def test_exported_markup_gives_the_same_text(line_break, bold):
 def test_signs_that_are_no_markup_stay():
     text = "A nodule of <5 mm & a scar, as told to [**Name**]. *** Urgent ***"
     assert main_of(text, DEFAULTS) == text
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_read"),
+    [
+        ("GROSS DESCRIPTION: One firm core.", True),
+        ("COMMENT: Stains are pending.", True),
+        ("FINDINGS: Clear lungs.", False),
+        ("Impression: Clear lungs.", False),
+    ],
+)
+def test_a_primary_diagnosis_is_the_result_unless_the_report_has_another(rest, is_read):
+    report = f"CLINICAL HISTORY: Mass.\n\nPRIMARY DIAGNOSIS: Carcinoma.\n\n{rest}"
+    text = main_text(clean(report, DEFAULTS))
+    assert ("Carcinoma" in text) == is_read
+    assert "Mass" not in text

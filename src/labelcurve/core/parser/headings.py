@@ -26,6 +26,7 @@ _JOINER = re.compile(r"[/&]| and ", re.IGNORECASE)
 _OF_FAMILY = re.compile(r"\W*(\w+ )?family (medical )?(history|hx)\W*", re.IGNORECASE)
 # These make one word with a keyword, as in "POSTPROCEDURE:" and "CONTRAINDICATION:".
 _PREFIXES = frozenset({"pre", "post", "intra", "peri", "contra", "mis", "non", "sub", "radio"})
+_RESULT_NAMES = ("impression", "imp", "conclusion", "opinion", "interpretation")
 
 
 class Heading(NamedTuple):
@@ -62,6 +63,7 @@ class HeadingFinder:
         sizes = {each.end - 1: len(each.name) for each in own}
         if sizes:
             found = [*own, *(h for h in found if _longer_than_rivals(h, sizes))]
+        found = _with_diagnosis_as_result(found)
         findings = max((each.start for each in found if each.kind == "findings"), default=-1)
         headings: list[Heading] = []
         for heading in sorted(found, key=lambda heading: heading.start):
@@ -177,6 +179,17 @@ class HeadingFinder:
             known = self._exactly(words)
             if known and not (words.islower() and _continues(text, match.start())):
                 yield Heading(match.start(), match.end() - 1, *known)
+
+
+def _with_diagnosis_as_result(headings: list[Heading]) -> list[Heading]:
+    """A primary diagnosis is why a scan was ordered, but is what a pathology report concludes."""
+    for each in headings:
+        if each.kind == "findings" or each.name.removesuffix("s") in _RESULT_NAMES:
+            return headings
+    return [
+        each._replace(kind="keep") if each.name == "primary diagnosis" else each
+        for each in headings
+    ]
 
 
 def _longer_than_rivals(heading: Heading, sizes: dict[int, int]) -> bool:
