@@ -79,9 +79,12 @@ class OwnersPage:
 
     def read(self, work, count, reader="AB"):
         """Without the page, which holds each report back for half a second."""
+        reports = []
         for _ in range(count):
             report = self.api.next(reader, work)
             self.api(reader, "answer", report, answers=truth(report), seconds=20)
+            reports.append(report)
+        return reports
 
     def start(self, kind, count):
         """Returns the batch's name, once its first report is on screen."""

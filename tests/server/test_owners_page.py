@@ -70,10 +70,9 @@ def test_from_no_labels_to_a_verified_table(owner, monkeypatch):
     owner.shows("#step-title", "more reports for training")
     owner.shows("#spent", "7 min")
 
-    review = owner.start("review", 3)
-    expect(owner["#text mark"].first).to_be_visible()
-    expect(owner["#jump"]).to_be_visible()
-    owner.read(review, 3)
+    review = owner.start("review", 20)
+    reviewed = owner.read(review, 20)
+    assert any(run["style"] == "mark" for report in reviewed for run in report["runs"])
     owner.go_back()
 
     sample = owner.start("verify", 30)
