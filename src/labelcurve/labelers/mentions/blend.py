@@ -22,6 +22,7 @@ from labelcurve.labelers.mentions.weights import Block, Weights
 
 CHOICE_SPREAD, NUMBER_SPREAD = 0.15, 0.4  # of each weight around its prior
 _PRIOR: Features = {"ranker": 1.0, "classifier": 0.3, "classifier where unnamed": 0.7}
+_NUMBER_PRIOR: Features = {"ranker": 1.0, "named and added up": 0.5, "only added up": 0.6}
 _LEAST = 1e-4
 _NEVER = -50.0  # the score of `not stated`, for a choice that no reader has answered so
 _SURE_ENOUGH = 1e-3
@@ -81,7 +82,9 @@ class Blend:
 
 
 def _prior(finding: Finding, answers: Sequence[float | None]) -> Features:
-    if finding.choices and answers and None not in answers:
+    if not finding.choices:
+        return _NUMBER_PRIOR
+    if answers and None not in answers:
         return _PRIOR | {"not stated": _NEVER}
     return _PRIOR
 

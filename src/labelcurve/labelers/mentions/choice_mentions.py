@@ -17,6 +17,7 @@ from labelcurve.labelers.mentions.reading import MEASUREMENT, NUMBER, Reading
 
 _SLASH_AS_ONE = re.compile(r"(\d)1(\d)")  # a scanned "4/5"
 _COMMON_UNITS = {"length": "mm", "volume": "ml", "mass": "g"}
+_NONE = ("none", "absent", "no")
 _STEPS = 24
 _LIST_REACH = 12  # in characters
 
@@ -24,7 +25,8 @@ Measured = list[tuple[float, Mention]]
 
 
 def choice_mentions(context: Context, measured: Measured) -> list[Mention]:
-    mentions = sorted([*_named(context), *_numbered(context)], key=lambda each: each.start)
+    found = [*_named(context), *_numbered(context), *_denied(context)]
+    mentions = sorted(found, key=lambda each: each.start)
     for first, second in pairwise(mentions):
         if first.value != second.value and 0 <= second.start - first.end < _LIST_REACH:
             first.features["before another choice"] = second.features["after another choice"] = 1
@@ -50,6 +52,14 @@ def _named(context: Context) -> Iterator[Mention]:
             if context.question.says(re.escape(prefix + text[start].casefold())):
                 features["prefix asked for"] = 1
         yield Mention(choice, start, end, features)
+
+
+def _denied(context: Context) -> Iterator[Mention]:
+    """Where the subject is denied, a choice such as `none` is meant."""
+    for at, choice in enumerate(context.question.choices):
+        if choice.casefold() in _NONE:
+            for start, end in context.denials():
+                yield Mention(at, start, end, context.features(start, end) | {"denial": 1.0})
 
 
 def _numbered(context: Context) -> Iterator[Mention]:

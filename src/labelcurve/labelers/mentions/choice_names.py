@@ -63,7 +63,7 @@ def _patterns(choices: tuple[str, ...]) -> dict[str, re.Pattern[str]]:
 def _misspelt(name: str) -> str:
     """With two neighbouring characters wrong, but not the first or the last."""
     endings = (f"{name[1:at]}.{{0,3}}{name[at + 2 :]}" for at in range(1, len(name) - 3))
-    return rf"(?<!non)(?<!non-){name[0]}(?:{'|'.join(endings)})"
+    return rf"(?<!non)(?<!non\W){name[0]}(?:{'|'.join(endings)})"
 
 
 def _pattern(choice: str) -> str:
@@ -86,10 +86,11 @@ def _pattern(choice: str) -> str:
         slipped = rf"(?-i:(?<=[a-z\d]){code}\b|{code}{goes_on})"
         return rf"{starts}(?:(?:{first}|(?-i:{first.upper()}) ){parts[1]}|{slipped}){rest}{ends}"
     if len(parts) == 1 and len(choice) <= 2:
-        return rf"\b(?-i:{re.escape(choice)}|{re.escape(choice.upper())})\b"
-    written = r"[\s_-]{0,3}".join(map(_word_pattern, parts))
+        article = r"(?!(?:^|(?<=[.\n])|(?<=\. ))(?-i:A) (?-i:[a-z\d]))"
+        return rf"\b{article}(?-i:{re.escape(choice)}|{re.escape(choice.upper())})\b"
+    written = r"[\s_(),-]{0,3}".join(map(_word_pattern, parts))
     other = _ALSO_WRITTEN.get(choice.casefold())
-    return rf"(?<!{_LETTER})(?<!non-)(?:{written}{f'|{other}' if other else ''})(?!{_LETTER})"
+    return rf"(?<!{_LETTER})(?<!non\W)(?:{written}{f'|{other}' if other else ''})(?!{_LETTER})"
 
 
 def _word_pattern(word: str) -> str:

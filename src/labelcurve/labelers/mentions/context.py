@@ -4,15 +4,18 @@ A feature that starts with `~` holds a word of the report. The others describe i
 may have a weight before there is any label.
 """
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable
-from itertools import dropwhile, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
+from labelcurve.core.units import unit_of
 from labelcurve.labelers.mentions.question import (
     FUNCTION_WORDS,
     POSITIVE,
     Question,
+    is_telling,
     refer_back,
     stems,
 )
@@ -21,12 +24,16 @@ from labelcurve.labelers.mentions.reading import MEASUREMENT, NUMBER, Reading
 Features = dict[str, float]
 
 NEAR, FAR, _NEARBY = 4, 14, 60  # in words
+_DASH = re.compile(r" -|- ")
 _MARKS = frozenset(":;,()=#.\n")
 _PHRASE_ENDS = FUNCTION_WORDS | set(":;,()=.")
+_CLAUSE_ENDS = stems("and but") | set(",;")
 _LABEL_ENDS = frozenset({"\n", ".", ";", NUMBER, MEASUREMENT})
-NEGATIONS = stems("no not without negative nor never")
+NEGATIONS = stems("no not without negative nor never denies denied")
 _NEGATION_ENDS = stems("but however although except") | {";", ":", ",", "(", "."}
 _PAST = stems("previously previous prior formerly earlier from compared versus vs history")
+_EARLIER = stems("previous prior earlier")
+_REPORTED = stems("showed demonstrated revealed reported")
 _PRESENT = stems("now currently today to") | {")", ";"}
 _SUPPOSED = stems("if should recommend advised guideline criteria normal reference goal target")
 _SINCE = stems("now currently")
@@ -36,8 +43,12 @@ _LESSER = stems("smaller second another additional other")
 _TOTAL = stems("total altogether")
 _LINKS = stems("is of at level value measures")
 _VERDICTS = NEGATIONS | POSITIVE | stems("free benign normal unremarkable")
+_HEDGES = stems("possible probable potential apparent candidate")
+_CONDITIONS = POSITIVE | stems("with containing")
 _NUMBERED = stems("level zone part block station segment group page slide series image figure")
+_ORDINALS = stems("st nd rd th")
 _DISTANCE = stems("from away above below beyond")
+_LOCATED = stems("found seen noted located identified")
 
 
 class Mention(NamedTuple):
@@ -102,6 +113,8 @@ class Places:
         left, right, heading = _plain(before), _plain(after), _plain(reading.heading(start))
         own_left, own_right = self.in_sentence(start, end)
         features = dict.fromkeys([*_scopes(own_left, own_right), *_layout(before, after)], 1.0)
+        if before[:1] == ["\n"] and _DASH.match(reading.text, end):
+            features["marks a list item"] = 1
         own_left, own_right = _plain(own_left), _plain(own_right)
 
         # Where many things are measured, specimens are being described rather than diagnosed.
@@ -134,6 +147,28 @@ class Context:
         before, after = self._places.in_sentence(start, end)
         return not self.question.subject.isdisjoint(before + after)
 
+    def denials(self) -> Iterator[tuple[int, int]]:
+        """The negations that govern the subject, as in "no mitral regurgitation"."""
+        reading, subject = self.reading, self.question.subject
+        for word, start in zip(reading.words, reading.starts, strict=True):
+            if word in NEGATIONS:
+                following = _clause(self._places.in_sentence(start, start + 1)[1])
+                if not subject.isdisjoint(following[:NEAR]):
+                    yield start, start + 1
+
+    def is_affirmed(self) -> bool:
+        """Whether the report's own findings name the subject and never deny it."""
+        reading, question = self.reading, self.question
+        places = zip(reading.words, reading.starts, strict=True)
+        named = (start for word, start in places if word in question.subject)
+        sides = [
+            self._places.in_sentence(start, start + 1)
+            for start in named
+            if reading.section(start) in ("main", *question.sections)
+        ]
+        doubts = NEGATIONS | _SUPPOSED | _PAST - {"from"}
+        return bool(sides) and all(doubts.isdisjoint(before + after) for before, after in sides)
+
     def refers_back(self, start: int, end: int) -> bool:
         """As "It measures" does, after a sentence or a heading that names the subject."""
         if not refer_back(_plain(self._places.in_sentence(start, end)[0])):
@@ -161,12 +196,13 @@ class Context:
         }
         if not question.initials.isdisjoint(after[:1]):
             features["initials after"] = 1
-        if question.is_named_in(sentence):
+        if question.is_named_in({*sentence, *heading}):
             features["subject in full"] = 1
         if next((word for word in before if word not in _LINKS), None) in subject:
             features["follows the subject"] = 1
-        if question.is_count and self._is_named_count(before):
+        if question.is_count and self._is_named_count(start, end):
             features["named count"] = 1
+        features |= dict.fromkeys(self._doubts(start, end), 1.0)
         if before[:1] in (["a"], ["an"]) and after and subject.isdisjoint(after):
             features["describes something else"] = 1  # "a 25 mm cyst"
         if question.qualifier and question.qualifier.isdisjoint([*before[:8], *after[:6]]):
@@ -181,11 +217,51 @@ class Context:
             found.pop("is a label", None)
         return found
 
-    def _is_named_count(self, before: list[str]) -> bool:
-        """A "platelet count" is read off, whatever its size, and not added up."""
-        words = [word for word in before if word not in _LINKS and word != "was"]
-        is_asked = words[:1] == ["count"] and "count" in self.question.own
-        return is_asked and not self.question.subject.isdisjoint(words[1:2])
+    def _doubts(self, start: int, end: int) -> Iterator[str]:
+        """Signs that it is said of something else, though the subject is near."""
+        question, subject = self.question, self.question.subject
+        before, after = self._places.in_sentence(start, end)
+        left, right = _clause(before), _clause(after)
+        clause = {*left, *right}
+        if not question.is_count and self._names_another_kind(start, end, len(left), len(right)):
+            yield "another kind"
+        if question.choices:
+            is_foreign = right and is_telling(right[0]) and right[0] not in question.cues
+            is_named = question.is_named_in({*before, *after}) and not question.is_named_in(clause)
+            if is_foreign and is_named:
+                yield "another clause"  # the "severe" of "mild MR, severe TR"
+        elif question.unit:
+            if left[:1] == ["at"] and not (subject | _LOCATED).isdisjoint(left[1:2]):
+                if unit_of(question.unit).quantity == "length":
+                    yield "distance"  # "a polyp at 25 cm"
+            if subject.isdisjoint(before) and _is_denied(after, subject):
+                yield "subject denied"
+
+    def _names_another_kind(self, start: int, end: int, before: int, after: int) -> bool:
+        """As "tricuspid regurgitation" does within so many words, where "mitral" is asked for."""
+        reading, question = self.reading, self.question
+        first, last = reading.word_range(start, end)
+        clause = reading.words[first - before : last + after]
+        return any(
+            noun in question.kinds
+            and question.kinds[noun] not in clause
+            and word not in question.cues
+            and not first <= at < last
+            and reading.is_kind(at)
+            for at, (word, noun) in enumerate(pairwise(clause), first - before)
+        )
+
+    def _is_named_count(self, start: int, end: int) -> bool:
+        """As in "platelet count 250" or "the number of falls was 4". It is not added up."""
+        before, after = self._places.in_sentence(start, end)
+        subject, left = self.question.subject, _plain(_clause(before))
+        if self.question.qualifier or any(map(is_telling, _clause(after)[:1])):
+            return False
+        words = [word for word in left if word not in _LINKS and word != "was"]
+        if words[:1] == ["count"]:
+            return not subject.isdisjoint(words[1:2])
+        is_said = before[:1] in (["was"], ["is"]) and ("of", "numbe") in pairwise(left)
+        return is_said and not subject.isdisjoint(left) and POSITIVE.isdisjoint(left)
 
     def _asks_for_label(self, before: list[str]) -> bool:
         """The 3 of "group 3" numbers something, unless the question is for the grade group."""
@@ -204,13 +280,15 @@ class Context:
         sentence = {*before, *after}
         found = {
             "before the subject": not subject.isdisjoint(phrase),
+            "times the subject": before[:1] == ["x"] and not subject.isdisjoint(before[1:2]),
             "subject nearby": not subject.isdisjoint([*sentence, *earlier[:NEAR], *heading]),
             "called a total": not _TOTAL.isdisjoint(before[:2]),
-            "verdict": not sentence.isdisjoint(_VERDICTS | question.qualifier),
+            "verdict": not sentence.isdisjoint(_VERDICTS | question.qualifier)
+            and _HEDGES.isdisjoint(after[:NEAR]),
         }
         label = self._places.field_label(start)
         if label and not (subject.isdisjoint(earlier) and subject.isdisjoint(heading)):
-            is_qualified = not (POSITIVE | question.qualifier).isdisjoint(label)
+            is_qualified = not (_CONDITIONS | question.qualifier).isdisjoint(label)
             if is_qualified != bool(question.qualifier):
                 found["answers another field"] = not found["before the subject"]
             else:
@@ -222,12 +300,24 @@ def _plain(words: list[str]) -> list[str]:
     return [word for word in words if word not in _MARKS]
 
 
+def _clause(words: list[str]) -> list[str]:
+    return list(takewhile(lambda word: word not in _CLAUSE_ENDS, words))
+
+
+def _is_denied(words: list[str], subject: frozenset[str]) -> bool:
+    """Where they first name it."""
+    at = next((at for at, word in enumerate(words) if word in subject), 0)
+    return _governed(words[:at][::-1], NEGATIONS, _NEGATION_ENDS)
+
+
 def _layout(before: list[str], after: list[str]) -> list[str]:
     found = []
     starts_line = before[:1] in ([], ["\n"]) and after[:1] in (["."], [")"], [":"])
     if starts_line or (before[:1] == ["."] and after[:1] == [")"]):
         found.append("marks a list item")
     elif after[:1] == [":"] or before[:1] == ["#"] or not _NUMBERED.isdisjoint(before[:1]):
+        found.append("is a label")
+    elif not _ORDINALS.isdisjoint(after[:1]):
         found.append("is a label")
     if before[:2] == ["of", "("]:  # "grade 3 (of 4)"
         found.append("ends a scale")
@@ -267,7 +357,9 @@ def _scopes(before: list[str], after: list[str]) -> list[str]:
     if _governed(before[:8], NEGATIONS, _NEGATION_ENDS):
         found.append("negated")
     has_changed = before[:1] == ["was"] and _gives_present_value(after)
-    if has_changed or _governed(before[:5], _PAST, _PRESENT):
+    # "The prior study showed..." holds for its whole clause.
+    is_of_earlier = not _EARLIER.isdisjoint(before[-2:]) and _REPORTED & set(_clause(before))
+    if has_changed or is_of_earlier or _governed(before[:5], _PAST, _PRESENT):
         found.append("past")
     if not _SUPPOSED.isdisjoint(before):
         found.append("supposed")

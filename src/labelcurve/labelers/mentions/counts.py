@@ -6,12 +6,13 @@ section, and add it into a summary.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from labelcurve.core.quantities import Quantity
 from labelcurve.labelers.mentions.context import Context, Features
+from labelcurve.labelers.mentions.totals import LARGEST_TOTAL
 
 _SCORE_REACH, _PART_REACH, _ECHO_REACH, _RUN_GAP = 12, 120, 250, 700  # in characters
 _MOST_PARTS = 12
@@ -62,8 +63,10 @@ def related_counts(
         kind = _kind(quantity, features)
         if kind:
             counts.append(Count(quantity, kind, features))
-    _set_parts_aside(counts, context)
+    _join_loose(counts)
+    _set_parts_aside(counts, context, _in_one_bracket)
     _set_echoes_aside([each for each in counts if each.stands], context)
+    _set_parts_aside([each for each in counts if each.stands], context, _adding_up)
     _set_restated_aside([each for each in counts if each.stands], context)
     for count in counts:
         count.features[f"{count.kind} count"] = 1
@@ -76,7 +79,7 @@ def related_counts(
 
 
 def _kind(quantity: Quantity, features: Features) -> str | None:
-    is_whole = all(value >= 0 and value == round(value) for value in quantity.values)
+    is_whole = all(0 <= value <= LARGEST_TOTAL and value == round(value) for value in quantity.values)
     if not is_whole or quantity.numbers[0].unit or not features.keys().isdisjoint(_NO_COUNTS):
         return None
     if quantity.form == "fraction":
@@ -84,7 +87,7 @@ def _kind(quantity: Quantity, features: Features) -> str | None:
         return "fraction" if in_brackets or "subject nearby" in features else "loose"
     if quantity.form != "single" or "answers another field" in features:
         return None
-    if "before the subject" in features:
+    if "before the subject" in features or "times the subject" in features:
         return "phrase"
     if "bracketed" in features and features.get("subject before") == 1:
         return "phrase"
@@ -99,7 +102,19 @@ def _gap(first: Count, second: Count) -> int:
     return second.quantity.start - first.quantity.end
 
 
-def _set_parts_aside(counts: Sequence[Count], context: Context) -> None:
+def _join_loose(counts: Sequence[Count]) -> None:
+    """In a list of results in brackets, not every line names the subject."""
+    listed = [e for e in counts if e.quantity.form == "fraction" and "bracketed" in e.features]
+    for first, second in [*pairwise(listed), *reversed([*pairwise(listed)])]:
+        if {first.kind, second.kind} == {"loose", "fraction"} and _gap(first, second) < _ECHO_REACH:
+            first.kind = second.kind = "fraction"
+
+
+def _set_parts_aside(
+    counts: Sequence[Count],
+    context: Context,
+    parts_of: Callable[[Count, Sequence[Count], Context], Sequence[Count]],
+) -> None:
     """As in "2 of 9 cores (1/4 left, 1/5 right)"."""
     for at, count in enumerate(counts):
         parts: list[Count] = []
@@ -109,7 +124,7 @@ def _set_parts_aside(counts: Sequence[Count], context: Context) -> None:
             parts.append(following)
         if not count.stands or count.kind == "loose" or len(parts) < 2:
             continue
-        for part in _in_one_bracket(count, parts, context) or _adding_up(count, parts, context):
+        for part in parts_of(count, parts, context):
             part.set_aside("part of a count")
             count.features["broken down"] = 1
 
@@ -149,6 +164,8 @@ def _set_echoes_aside(counts: Sequence[Count], context: Context) -> None:
             if set(earlier.quantity.values) <= set(count.quantity.values):
                 earlier.set_aside("said again")
                 count.features["says again"] = 1
+                if "called a total" in earlier.features:
+                    count.features["called a total"] = 1
                 count.kind = "fraction"
                 if earlier.whole == count.whole and len(sentences) > 1:
                     break
@@ -208,6 +225,12 @@ def _mark_repeats(run: Sequence[Count]) -> None:
         if count.whole == sums[at - 1]:
             is_summary = _style(count) != _style(run[at - 1])
             count.features["totals others" if is_summary else "may total others"] = 1
+    # A summary may exceed the counts that could be read.
+    for count, beside in ((run[0], run[1]), (run[-1], run[-2])) if len(run) > 2 else ():
+        rest = sums[-1] - count.whole
+        is_set_apart = len(run) > 3 and _style(count) != _style(beside)
+        if rest <= count.whole <= 1.5 * rest and (is_set_apart or "called a total" in count.features):
+            count.features["totals others"] = count.features["exceeds the others"] = 1
 
 
 def _style(count: Count) -> tuple[object, ...]:

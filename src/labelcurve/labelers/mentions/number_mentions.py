@@ -14,6 +14,8 @@ from labelcurve.labelers.mentions.totals import LARGEST_TOTAL
 
 _ARTICLE = re.compile(r"\b(?:[Aa]n?)(?= ((?:[a-z\d -]|\.\d){3,50}))")
 _OR_MORE = re.compile(r" or (?:more|less|greater|larger|smaller|above|below)\b", re.IGNORECASE)
+_STEPS = (10, 30, 100, 1000)  # so that labels can rule out sizes that none of them had
+_OF_TEN = re.compile(r"(\d|10)110")  # a scanned "7/10"
 _LONGEST_NUMBER = 1e6  # more is an identifier
 
 
@@ -25,20 +27,27 @@ def number_mentions(context: Context) -> list[Mention]:
             for role, value in roles(quantity, question.unit)
             if question.finding.in_range(value) and abs(value) < _LONGEST_NUMBER
         ]
+        slipped = _OF_TEN.fullmatch(context.reading.text, quantity.start, quantity.end)
+        if slipped and question.may_be_total and question.finding.in_range(int(slipped[1])):
+            own.append(("before a lost slash", int(slipped[1])))
         if own:
             values.append(own)
             described.append((quantity, _describe(quantity, context)))
     _mark_series(context, described)
     runs = related_counts(context, described) if question.may_be_total else []
+    for quantity, features in () if runs else described:
+        if quantity.form == "range" and "before the subject" in features and "has a unit" not in features:
+            features["range of the subject"] = 1
     mentions = []
     for (quantity, shared), own in zip(described, values, strict=True):
         for role, value in own:
             features = shared | {f"role {role}": 1.0, size_feature(value): 1.0}
             if question.is_count and value > LARGEST_TOTAL:
                 features["too many"] = 1.0
+            features |= {f"above {step}": 1.0 for step in _STEPS if value > step}
             if value != round(value):
                 features["has decimals"] = 1.0
-            mentions.append(Mention(value, quantity.start, quantity.end, features))
+            mentions.append(Mention(value or 0.0, quantity.start, quantity.end, features))
     _mark_largest(mentions)
     _mark_agreement(mentions, runs, wants_part=bool(question.qualifier))
     return mentions

@@ -58,17 +58,17 @@ def _inferred(
     if not found.hints:
         return dict.fromkeys(range(len(question.choices)), (0.0, None))
     return {
-        choice: (float(chances.sum()), _around([found.hints[chances.argmax()]]))
+        choice: (ranking.derived * chances.sum(), _around([found.hints[chances.argmax()]]))
         for choice, chances in enumerate(ranking.hints.T)
     }
 
 
 def _totals(found: Candidates, ranking: Ranking) -> dict[float, tuple[float, Span | None]]:
-    if not ranking.added_up:
+    if not ranking.derived:
         return {}
     likeliest = np.argsort(-ranking.totals, kind="stable")[:MOST_NUMBERS].tolist()
     return {
-        total: (ranking.added_up * ranking.totals[total], _around(_parts(total, found, ranking)))
+        total: (ranking.derived * ranking.totals[total], _around(_parts(total, found, ranking)))
         for total in likeliest
         if ranking.totals[total]
     }

@@ -1,14 +1,17 @@
-"""The weights that the finder starts from. Labels move them; none knows a field of medicine."""
+"""The weights that the finder starts from. Labels move them."""
 
 from labelcurve.labelers.mentions.context import Features
 from labelcurve.labelers.mentions.question import Question
 
-UNSTATED, ELSEWHERE, ADDED_UP = "not stated", "not in the text", "added up"
+UNSTATED, ELSEWHERE, DERIVED = "not stated", "not in the text", "derived"
 
 _ANY_MENTION: Features = {
     "cue before": 2.0,
     "phrase before": 2.0,
     "describes something else": -3.0,
+    "another kind": -4.0,
+    "another clause": -5.0,
+    "subject denied": -8.0,
     "cue after": 1.0,
     "subject before": 1.0,
     "subject after": 0.5,
@@ -47,13 +50,16 @@ _ANY_NUMBER: Features = {
     "role upper": -0.5,
     "role middle": -1.5,
     "role second term": -2.5,
+    "role whole": -2.0,
+    "role before a lost slash": -1.0,
 }
 _COUNT: Features = {
-    ADDED_UP: 9.5,
-    f"{ADDED_UP} from 0": -2.0,
-    f"{ADDED_UP} from 2": 1.0,
-    f"{ADDED_UP} from 3": 0.5,
+    DERIVED: 9.5,
+    f"{DERIVED} from 0": -2.0,
+    f"{DERIVED} from 2": 1.0,
+    f"{DERIVED} from 3": 0.5,
     ELSEWHERE: 7.0,
+    "garbled": 1.0,
     "answers another field": -5.0,
     "lacks the qualifier": -7.0,
     "denies the qualifier": -3.0,
@@ -62,7 +68,10 @@ _COUNT: Features = {
     "sole field": 2.0,
     "called a total": 1.5,
     "named count": 9.0,
+    "range of the subject": 9.0,
+    "some but uncounted": 9.0,
     "totals others": 1.5,
+    "exceeds the others": 5.0,
     "equals the main run": 1.5,
     "below the main run": -1.5,
     "beside fractions": -1.0,
@@ -90,6 +99,7 @@ _ADDEND: Features = {
     "addend": -7.0,
     "fraction count": 3.5,
     "phrase count": 3.0,
+    "times the subject": 2.0,
     "loose count": 1.0,
     "other run of loose": -1.0,
     "other run of other": -1.5,
@@ -136,9 +146,9 @@ _ADDEND: Features = {
 
 
 def mention_weights(question: Question) -> Features:
-    weights = _ANY_MENTION | _ANY_NUMBER | {UNSTATED: 1.5, ELSEWHERE: 1.0, ADDED_UP: -3.0}
+    weights = _ANY_MENTION | _ANY_NUMBER | {UNSTATED: 1.5, ELSEWHERE: 1.0, DERIVED: -3.0}
     if question.says("largest|biggest|dominant|greatest|maximum|highest|longest"):
-        weights |= {"largest": 3.0 if question.choices else 1.5, "one of the others": -1.5}
+        weights |= {"largest": 3.0, "one of the others": -1.5}
     if question.says("size|dimensions?|diameter"):
         weights["form dimensions"] = 1.5
     wants_sum = question.says("total|sum|score|combined") and not question.says("primary|first")
@@ -153,18 +163,23 @@ def mention_weights(question: Question) -> Features:
 
     if question.choices:
         weights |= {"role whole": -3.0, "number": -2.0, "word": 1.0, "code": 1.0}
-        weights |= {"misspelt": -1.0, "part of a name": -2.5}
+        weights |= {"misspelt": -1.0, "part of a name": -2.5, "denial": 1.0}
         weights |= {"number after a letter": -2.0, "highest choice": 0.5}
         weights |= {"prefix asked for": 3.0, "before another choice": -0.5, UNSTATED: 0.0}
-        weights |= {"after another choice": -0.5, "measurement": -3.0, "sentence": -3.0}
-        weights |= {ELSEWHERE: 0.0, "largest (measurement)": 3.0, "role upper": 0.5}
+        weights |= {
+            "after another choice": -0.5,
+        }
+        weights |= {ELSEWHERE: 0.0, DERIVED: 0.0}
+        weights |= {"largest (measurement)": 3.0, "role upper": 0.5}
         if question.finding.when:  # a side that is named elsewhere is not that of the nodule
             weights |= {UNSTATED: 4.0, "subject in sentence": 3.0, "largest": 3.0}
     elif question.unit:
-        weights |= {"has a unit": 4.0, "distance": -3.0, UNSTATED: 8.0, ELSEWHERE: 6.0}
-        weights |= {"subject in sentence": 3.5, "follows the subject": 2.0}
+        weights |= {"has a unit": 4.0, "distance": -8.0, UNSTATED: 8.0, ELSEWHERE: 6.0}
+        weights |= {"subject in sentence": 3.5, "follows the subject": 2.0, "part above whole": -1.5}
     else:
-        weights |= {"has a unit": -3.0, "in roman": -1.0, "role whole": -2.0, UNSTATED: 2.5}
+        weights |= {"has a unit": -3.0, "in roman": -1.0, UNSTATED: 2.5}
+    if question.says("diastolic|denominator"):
+        weights |= {"role part": -2.0, "role whole": 0.0}
     if question.is_count:
         wanted, other = ("part", "whole") if question.qualifier else ("whole", "part")
         weights |= _COUNT | {f"role {wanted}": 1.0, f"role {other}": -5.0}

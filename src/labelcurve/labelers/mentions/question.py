@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 from labelcurve.core.findings import Finding, Findings
 from labelcurve.labelers.asked_for import asked_for
-from labelcurve.labelers.mentions.reading import WORD, stem
+from labelcurve.labelers.mentions.reading import KIND, WORD, stem
 
 
 def stems(words: str) -> frozenset[str]:
@@ -41,6 +42,11 @@ _ALIKE = [
 _ATTRIBUTES = stems("number count type kind value found seen identified").union(*_ALIKE)
 _REFERRING = _ATTRIBUTES | stems("it its this they these")
 _FILLERS = FUNCTION_WORDS | stems("now again about approximately up located seen")
+
+
+def is_telling(word: str) -> bool:
+    """Whether a stem may name a thing."""
+    return word.isalpha() and word not in _FILLERS and word not in _REFERRING
 
 
 def refer_back(words: list[str]) -> bool:
@@ -103,6 +109,12 @@ class Question:
         """By all of its several words, as against "aortic" for "mitral regurgitation"."""
         spelt = self._spelt_out
         return not self.initials.isdisjoint(words) or (len(spelt) > 1 and spelt <= words)
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """Such as "mitral" for "regurgitation": by stem, the word that says which one is meant."""
+        words = WORD.findall(self.finding.description)
+        return {stem(noun): stem(word) for word, noun in pairwise(words) if KIND.fullmatch(word)}
 
     def says(self, pattern: str) -> bool:
         return re.search(rf"\b(?:{pattern})\b", self.wording) is not None

@@ -19,7 +19,7 @@ from labelcurve.labelers.mentions.totals import Floats, TotalLikelihood, total_d
 from labelcurve.labelers.mentions.weights import Block, Weights, shared_features
 
 # The standard deviation of each weight around its prior.
-RIVAL_SPREAD, ADDEND_SPREAD, CLUE_SPREAD = 1.3, 0.5, 0.7
+RIVAL_SPREAD, ADDEND_SPREAD, CLUE_SPREAD = 1.1, 0.5, 0.35
 MIN_PATIENTS = 3
 _STRAY_NUMBER = 0.03  # the chance of any one number, if the answer is not in the text
 _ITERATIONS = 40
@@ -32,13 +32,13 @@ class Example(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """For one report. The chances from `mentions` to `added_up` sum to 1."""
+    """For one report. The chances from `mentions` to `derived` sum to 1."""
 
     mentions: Floats
-    hints: Floats  # by hint and choice
     unstated: float
     elsewhere: float
-    added_up: float
+    derived: float  # that the answer is a total, or an inferred choice
+    hints: Floats  # if it is inferred, the chance of each hint and choice
     addends: Floats  # the chance that each is part of the total
     totals: Floats  # the distribution of the total
 
@@ -74,18 +74,18 @@ class Ranker:
 
     def rank(self, question: Question, found: Candidates) -> Ranking:
         scores = self.rivals.scores(found.rivals)
-        if not question.may_be_total:
+        if not (question.may_be_total or found.hints):
             scores[-1] = -np.inf
-        chances = softmax(scores)
-        mentions, hints = np.split(chances[:-3], [len(found.mentions)])
+        mentions, hints = np.split(scores[:-3], [len(found.mentions)])
+        chances = softmax(np.concatenate([mentions, scores[-3:]]))
         inferred = self.clues.scores(found.clues)
-        if found.clues:
-            inferred = hints[:, None] * softmax(inferred[:-1] + inferred[-1], axis=1)
+        if found.hints:
+            inferred = softmax(hints)[:, None] * softmax(inferred[:-1] + inferred[-1], axis=1)
         included = expit(self.addends.scores([each.features for each in found.addends]))
         counts = np.array([each.value for each in found.addends], dtype=np.intp)
-        unstated, elsewhere, added_up = chances[-3:].tolist()
+        unstated, elsewhere, derived = chances[-3:].tolist()
         totals = total_distribution(counts, included)
-        return Ranking(mentions, inferred, unstated, elsewhere, added_up, included, totals)
+        return Ranking(chances[:-3], unstated, elsewhere, derived, inferred, included, totals)
 
 
 class _Loss:
@@ -111,14 +111,14 @@ class _Loss:
         self._is_last_clue = np.diff(clues.reports, append=-1) != 0
         hinting = clues.reports[~self._is_last_clue]
         self._hinted = answers[hinting, None] == np.arange(self._widths[2])
-        _, self._first_hints, self._of_hint = np.unique(
+        self._hinting, self._first_hints, self._of_hint = np.unique(
             hinting, return_index=True, return_inverse=True
         )
         counts = [addend.value for each in examples for addend in each.candidates.addends]
         self._total = TotalLikelihood(np.array(counts, dtype=np.intp), addends.reports, answers)
 
     def _fixed(self, example: Example) -> list[float]:
-        """The chance that each rival gives the answer. That of a hint or a total is fitted."""
+        """The chance that each rival gives the answer. That of the last is fitted."""
         found, answer, _ = example
         choices = self._question.choices
         return [
@@ -140,12 +140,15 @@ class _Loss:
         inferred = softmax(inferred[~is_last] + inferred[is_last][self._of_hint], axis=1)
 
         gives = self._gives.copy()
-        gives[self._is_hint] = (inferred * self._hinted).sum(axis=1)
+        hints = self._is_hint
+        by_hints, of_hints, shares = self._inference(scores[hints], inferred)
+        scores[hints], gives[hints] = -np.inf, 0
         slopes = np.zeros(len(included))
         if self._question.may_be_total:
             gives[self._totals], slopes = self._total(included)
         else:
-            scores[self._totals] = -np.inf
+            scores[np.delete(self._totals, self._hinting)] = -np.inf
+            gives[self._totals[self._hinting]] = by_hints
         chances = np.exp(scores - np.maximum.reduceat(scores, self._firsts)[rivals.reports])
         chances /= np.add.reduceat(chances, self._firsts)[rivals.reports]
         likelihoods = np.add.reduceat(chances * gives, self._firsts) + 1e-9
@@ -157,12 +160,12 @@ class _Loss:
 
         by_clue = np.zeros((len(is_last), self._widths[2]))
         if len(is_last):
-            hints = self._is_hint
-            extra, rivalry, shares = self._by_hints_alone(scores[hints], gives[hints])
-            loss += extra
-            by_rival[hints] += rivalry
-            shares += (credit * gives)[hints]
-            by_clue[~is_last] = shares[:, None] * (inferred - self._hinted)
+            # A report that names its choice also teaches how to infer it where none is named.
+            loss -= np.log(by_hints).sum()
+            weights = 1 + (credit * gives)[self._totals[self._hinting]][self._of_hint]
+            weights *= self._hinted.any(axis=1)  # `not stated` teaches no choice
+            by_rival[hints] = weights * (of_hints - shares)
+            by_clue[~is_last] = (weights * shares)[:, None] * (inferred - self._hinted)
             by_clue[is_last] = np.add.reduceat(by_clue[~is_last], self._first_hints)
         gradients = [
             rivals.gradient(by_rival[:, None]),
@@ -171,14 +174,11 @@ class _Loss:
         ]
         return loss, moves + np.concatenate(gradients)
 
-    def _by_hints_alone(self, scores: Floats, gives: Floats) -> tuple[float, Floats, Floats]:
-        """A report that names its choice also teaches how to infer it where none is named.
-
-        Gives the loss, its slope by each hint's score, and each hint's share of the credit.
-        """
-        totals = np.logaddexp.reduceat(scores, self._first_hints)
-        chances = np.exp(scores - totals[self._of_hint])
-        likelihoods = np.add.reduceat(chances * gives, self._first_hints) + 1e-9
-        shares = chances * gives / likelihoods[self._of_hint]
-        rivalry = chances * np.add.reduceat(shares, self._first_hints)[self._of_hint] - shares
-        return -np.log(likelihoods).sum(), rivalry, shares
+    def _inference(self, scores: Floats, inferred: Floats) -> tuple[Floats, Floats, Floats]:
+        """By report, the chance of inferring its answer. By hint, its chance and its credit."""
+        if not len(scores):
+            return scores, scores, scores
+        chances = np.exp(scores - np.logaddexp.reduceat(scores, self._first_hints)[self._of_hint])
+        right = chances * ((inferred * self._hinted).sum(axis=1) + 1e-9)
+        likelihoods = np.add.reduceat(right, self._first_hints)
+        return likelihoods, chances, right / likelihoods[self._of_hint]

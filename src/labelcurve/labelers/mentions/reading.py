@@ -8,11 +8,16 @@ from labelcurve.core.identifiers import without_identifiers
 from labelcurve.core.markup import INVISIBLE, without_markup
 from labelcurve.core.quantities import read_quantities
 from labelcurve.core.sections import SectionSettings, parse
-from labelcurve.labelers.mentions.slips import without_slips
+from labelcurve.labelers.mentions.slips import garbled_share, without_slips
 
 STEM_LENGTH = 5
 NUMBER, MEASUREMENT, NAME = "0", "0unit", "@"  # what stands for these among the words
 WORD = re.compile(r"[^\W\d_]+")
+# A word that tells one thing from another of its name: "mitral", "tricuspid", "right".
+KIND = re.compile(
+    r"\b(?!total|final|initial|normal|global|actual)(?:left|right|[a-z]{3,}(?:al|ic|ar|id|ary))\b",
+    re.IGNORECASE,
+)
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[:;,()=#.\n]")
 # A line that starts with a capital and a small letter, a bullet or a list's mark starts anew.
 _SENTENCE_END = re.compile(
@@ -38,6 +43,8 @@ def stem(word: str) -> str:
     folded = word.casefold().replace("our", "or")
     if len(folded) > 3:
         folded = folded.removesuffix("s")
+    if len(folded) == STEM_LENGTH + 2 and folded.endswith("ing"):  # "staging" is "stage"
+        folded = f"{folded[:-3]}e"
     return folded[:STEM_LENGTH]
 
 
@@ -50,6 +57,7 @@ class Reading:
         self._nulls = [match.start() - at for at, match in enumerate(re.finditer("\0", raw))]
         raw = raw.replace("\0", "")
         self.text = text = without_slips(without_markup(raw).replace(INVISIBLE, " "))
+        self.garbled = garbled_share(text)
         self.quantities = read_quantities(text)
         self.words: list[str] = []  # stems and punctuation
         self.starts: list[int] = []
@@ -89,6 +97,9 @@ class Reading:
             else:
                 self.words.append(NAME if word in self._names else stem(word))
             self.starts.append(match.start())
+
+    def is_kind(self, at: int) -> bool:
+        return KIND.match(self.text, self.starts[at]) is not None
 
     def word_range(self, start: int, end: int) -> tuple[int, int]:
         """The words that overlap these characters are words[first:last]."""
