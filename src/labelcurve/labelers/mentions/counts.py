@@ -79,7 +79,9 @@ def related_counts(
 
 
 def _kind(quantity: Quantity, features: Features) -> str | None:
-    is_whole = all(0 <= value <= LARGEST_TOTAL and value == round(value) for value in quantity.values)
+    is_whole = all(
+        0 <= value <= LARGEST_TOTAL and value == round(value) for value in quantity.values
+    )
     if not is_whole or quantity.numbers[0].unit or not features.keys().isdisjoint(_NO_COUNTS):
         return None
     if quantity.form == "fraction":
@@ -229,7 +231,9 @@ def _mark_repeats(run: Sequence[Count]) -> None:
     for count, beside in ((run[0], run[1]), (run[-1], run[-2])) if len(run) > 2 else ():
         rest = sums[-1] - count.whole
         is_set_apart = len(run) > 3 and _style(count) != _style(beside)
-        if rest <= count.whole <= 1.5 * rest and (is_set_apart or "called a total" in count.features):
+        if rest <= count.whole <= 1.5 * rest and (
+            is_set_apart or "called a total" in count.features
+        ):
             count.features["totals others"] = count.features["exceeds the others"] = 1
 
 

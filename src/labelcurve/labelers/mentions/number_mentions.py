@@ -36,7 +36,11 @@ def number_mentions(context: Context) -> list[Mention]:
     _mark_series(context, described)
     runs = related_counts(context, described) if question.may_be_total else []
     for quantity, features in () if runs else described:
-        if quantity.form == "range" and "before the subject" in features and "has a unit" not in features:
+        if (
+            quantity.form == "range"
+            and "before the subject" in features
+            and "has a unit" not in features
+        ):
             features["range of the subject"] = 1
     mentions = []
     for (quantity, shared), own in zip(described, values, strict=True):

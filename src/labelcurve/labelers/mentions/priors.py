@@ -175,7 +175,11 @@ def mention_weights(question: Question) -> Features:
             weights |= {UNSTATED: 4.0, "subject in sentence": 3.0, "largest": 3.0}
     elif question.unit:
         weights |= {"has a unit": 4.0, "distance": -8.0, UNSTATED: 8.0, ELSEWHERE: 6.0}
-        weights |= {"subject in sentence": 3.5, "follows the subject": 2.0, "part above whole": -1.5}
+        weights |= {
+            "subject in sentence": 3.5,
+            "follows the subject": 2.0,
+            "part above whole": -1.5,
+        }
     else:
         weights |= {"has a unit": -3.0, "in roman": -1.0, UNSTATED: 2.5}
     if question.says("diastolic|denominator"):
