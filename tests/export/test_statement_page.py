@@ -41,7 +41,7 @@ def test_it_is_one_page_for_up_to_ten_findings(tmp_path):
     path = tmp_path / "statement.html"
     with launched_chromium() as browser:
         page = browser.new_page()
-        for counts in ((1, 0), (1, 2), (3, 2), (8, 0), (7, 3), (10, 0)):
+        for counts in ((1, 0), (1, 2), (3, 2), (5, 0), (8, 0), (7, 3), (10, 0)):
             write_statement(path, sections(*counts))
             page.goto(path.as_uri())
             for paper in ("A4", "Letter"):

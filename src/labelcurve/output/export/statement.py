@@ -17,8 +17,8 @@ _PAGE = Path(__file__).with_name("statement.html.j2")
 # In points. The page is the smaller of A4 and US Letter each way, less its margins.
 _WIDTH, _HEIGHT = 504, 724
 _TYPE_SIZES = (9, 8.5, 8, 7.5, 7)
-# As multiples of the type size, in the page's style sheet and its widest font.
-_CHARACTER, _LINE, _ROW_PADDING, _HEADING = 0.52, 1.22, 0.35, 2.6
+# As multiples of the type size, in the page's style sheet and DejaVu Sans, its widest font.
+_CHARACTER, _LINE, _ROW_PADDING, _HEADING = 0.56, 1.22, 0.35, 2.6
 
 
 def statement(result: StudyResult, accuracy: Accuracy, facts: Mapping[str, str]) -> list[TextTable]:
