@@ -1,24 +1,10 @@
 import gc
 import os
-import shutil
 import tempfile
 
 import pytest
 
 from labelcurve.core.messages import show_messages
-
-IN_MEMORY, ROOM_NEEDED = "/dev/shm", 4 * 2**30
-
-
-def memory_can_hold_the_files():
-    if not os.access(IN_MEMORY, os.W_OK) or os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC:
-        return False
-    return shutil.disk_usage(IN_MEMORY).free > ROOM_NEEDED
-
-
-# The tests write, sync and delete many small files. A disk would keep them waiting for minutes.
-if "TMPDIR" not in os.environ and memory_can_hold_the_files():
-    os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
 
 # `label` records its outputs in the user's cache, which tests and their subprocesses leave alone.
 _cache = tempfile.TemporaryDirectory()

@@ -6,6 +6,7 @@ from pathlib import Path
 from labelcurve.core.study import Study
 from labelcurve.output.report import files
 from labelcurve.stages import (
+    accuracy,
     agreement,
     collect,
     crossfit,
@@ -41,6 +42,6 @@ def run_stages(monkeypatch):
         sample.main(study, size)
         train.main(study, "linear", size)
     evaluate.main(study, "linear")
-    for stage in (collect, rounds, crossfit, final, agreement, verify, forecast, report):
+    for stage in (collect, rounds, crossfit, final, accuracy, agreement, verify, forecast, report):
         stage.main(study)
     return Path("report/index.html").read_text(encoding="utf-8")

@@ -9,14 +9,15 @@ from batches import answered, sheet_rows, write_sheet
 from invented import invented_rows
 
 import labelcurve
+from labelcurve.annotation.ledger import Ledger
 from labelcurve.core.errors import UserError
 from labelcurve.core.study import Study
-from labelcurve.evaluation.verification.results import verification_table
+from labelcurve.evaluation.verification.results import stored_output, verification_table
 from labelcurve.ingest.study_archive import pool_file
 from labelcurve.labelers.model_choice import needs_update
 from labelcurve.labelers.model_folder import model_id
 from labelcurve.pipeline.batches import Request, next_batch
-from labelcurve.server.background import _open_batch
+from labelcurve.server.job_work import open_batch
 from studies import Terminal
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/study-2.zip"
@@ -55,9 +56,10 @@ def test_label_in_a_subfolder_updates_and_uses_the_studys_model(study, tmp_path,
 
 def test_the_browser_verifies_the_updated_model(study):
     before = model_id(study / "data/final")
-    said = " ".join(_open_batch(study.folder, "verify", 10))
-    assert before not in said
-    assert model_id(study / "data/final") in said
+    open_batch(Study.open(study.folder), "verify", 10)
+    batches, _ = Ledger(study.folder).read()
+    verified = stored_output(Study.open(study.folder), batches, batches[-1].sample).subject
+    assert verified.labeler_id == model_id(study / "data/final") != before
 
 
 def test_a_stale_model_that_cannot_be_updated_is_refused_but_its_copy_works(study, tmp_path):

@@ -24,7 +24,7 @@ SMALL = {"embedding_size": 16, "learning_rate": 0.02, "epochs": 8, "min_updates"
 QUICK_PARAMS = {
     "cnn": {**SMALL, "filters": 16},
     "rnn": {**SMALL, "units": 16, "epochs": 12},
-    "rcnn": {**SMALL, "units": 16, "epochs": 12},
+    "rcnn": {**SMALL, "units": 16, "epochs": 16},
     "bert": {**TINY_BERT_PARAMS, "epochs": 14},
 }
 # Just under the worst of three seeds. Chance is 0.22, and the tiny BERT was never pretrained.

@@ -202,8 +202,10 @@ def test_every_label_draws_and_markup_stays_text(page):
         assert not NOT_FOR_READERS.search(page.inner_html("main"))
         assert ("no score" in page.inner_text("#pr-chart")) == (label == NO_POSITIVES)
     for label in MARKUP:
-        for section in ("#findings", "#budget", "#deployed", "#audit"):
+        for section in ("#findings", "#deployed", "#audit"):
             assert label in page.text_content(section)
+        # A chart shortens a long name, by the width of the font, but describes it in full.
+        assert page.locator("#budget").get_by_label(f"{label}: ").count()
     assert page.locator("script").count() == 3
     assert page.locator("img").count() == 0
 
