@@ -1,4 +1,4 @@
-"""The tables in the README and docs/results.md say what the committed metrics say."""
+"""The tables in the README and the docs say what the committed metrics say."""
 
 import re
 
@@ -26,8 +26,36 @@ def assert_shows(cell, values):
     assert shown == pytest.approx(list(values), abs=0.00051)
 
 
-def test_the_readme_gives_the_committed_curve_from_descriptions():
-    table = next(tables("README.md"))
+CORPORA = {"OpenI": "openi", "CMC": "cmc", "Head": "head-neck", "Medical": "abstracts"}
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/descriptions.md"])
+def test_the_f1_of_every_corpus_is_the_mean_of_the_committed_replays(page):
+    table = next(each for each in tables(page) if each.index.name == "Corpus")
+    replays = pd.read_csv(REPOSITORY / "studies/descriptions/metrics/replays.csv")
+    measured = replays.query("method == 'guided'").groupby(["corpus", "size"])
+    means = measured[["f1", "best_f1"]].mean()
+    assert len(table) == replays["corpus"].nunique()
+    for (title, size), cell in table.stack().items():
+        row = means.loc[CORPORA[re.findall(r"\w+", title)[0]], int(size.split()[0])]
+        assert_shows(cell, row[["f1", "best_f1"] if "(" in cell else ["f1"]])
+
+
+def test_the_readme_gives_the_committed_accuracy_of_choices_and_numbers():
+    table = list(tables("README.md"))[1]
+    measured = pd.read_csv(REPOSITORY / "benchmarks/results/abstraction.csv")
+    means = measured.groupby(["kind", "labels"])[["accuracy", "bag_of_words"]].mean()
+    assert table.shape == (2, 4)
+    for (title, heading), cell in table.stack().items():
+        kind = "choice" if "choices" in title else "number"
+        row = means.loc[kind, int(re.findall(r"\d+", heading)[0])]
+        assert_shows(cell, [row["bag_of_words" if "Bag" in heading else "accuracy"]])
+
+
+def test_the_descriptions_page_gives_the_committed_curve():
+    table = next(
+        each for each in tables("docs/descriptions.md") if each.index.name == "Macro AUC-PR"
+    )
     measured = pd.read_csv(REPOSITORY / "metrics/descriptions.csv").query("label == 'macro'")
     measured = measured.set_index(["model", "strategy", "n_labelled"])["auc_pr"]
     assert table.shape == (2, 3)
