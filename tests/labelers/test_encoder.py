@@ -101,10 +101,11 @@ def test_an_encoders_own_code_is_refused(tmp_path):
 def downloads(bert, tmp_path, monkeypatch):
     """The names that were downloaded from a stand-in for the hub."""
     names, snapshot = [], tmp_path / "snapshots" / "abc123"
+    published = saved(bert, tmp_path / "published")
 
     def download(name, **_):
         names.append(name)
-        return shutil.copytree(bert, snapshot, dirs_exist_ok=True)
+        return shutil.copytree(published, snapshot, dirs_exist_ok=True)
 
     def cached(name, file):
         return str(snapshot / file) if name in names else None
@@ -119,12 +120,22 @@ def test_only_the_default_is_downloaded_and_only_until_it_is_whole(downloads, ca
     with caplog.at_level(logging.INFO, "labelcurve"):
         assert open_encoder(DEFAULT_ENCODER).revision == "abc123"
     assert DEFAULT_ENCODER in caplog.text
-    folder = open_encoder(DEFAULT_ENCODER).folder
+    open_encoder(DEFAULT_ENCODER)
     with pytest.raises(UserError, match="hf download"):
         open_encoder("some/other")
     assert downloads == [DEFAULT_ENCODER]
-    (folder / "model.safetensors").unlink()
-    assert open_encoder(DEFAULT_ENCODER).embed(["text"]).any()
+
+
+@pytest.mark.parametrize(
+    "missing",
+    ["model.safetensors", "1_Pooling/config.json", "modules.json", "sentence_bert_config.json"],
+)
+def test_a_partial_copy_of_the_default_is_completed(downloads, missing):
+    whole = open_encoder(DEFAULT_ENCODER)
+    vectors = whole.embed(TEXTS)
+    (whole.folder / missing).unlink()
+    assert (open_encoder(DEFAULT_ENCODER).embed(TEXTS) == vectors).all()
+    assert len(downloads) == 2
 
 
 def test_offline_it_says_how_to_get_the_default(downloads, monkeypatch):

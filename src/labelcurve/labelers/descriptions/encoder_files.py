@@ -10,7 +10,17 @@ from labelcurve.core.storage import file_digest
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS = "words"  # the name for using no encoder
 HUB_TIMEOUT_SECONDS = 10
-_NEEDED = ("config.json", "model.safetensors", "tokenizer.json")
+# The cache may hold only some of these: after an interrupted download, or after one for `bert`,
+# which fine-tunes the same model and has no use for its pooling.
+_NEEDED = (
+    "config.json",
+    "model.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "modules.json",
+    "sentence_bert_config.json",
+    "1_Pooling/config.json",
+)
 _DOWNLOADED = ("*.json", "*.txt", "model.safetensors")
 
 logger = logging.getLogger(__name__)
