@@ -1,4 +1,4 @@
-"""Errors and warnings as the pages show them. Their readers have no terminal, and no view of its disk."""
+"""Errors and warnings as the pages show them. Their readers see no terminal and no files."""
 
 import logging
 import re

@@ -231,9 +231,9 @@ class Context:
             if is_foreign and is_named:
                 yield "another clause"  # the "severe" of "mild MR, severe TR"
         elif question.unit:
-            if left[:1] == ["at"] and not (subject | _LOCATED).isdisjoint(left[1:2]):
-                if unit_of(question.unit).quantity == "length":
-                    yield "distance"  # "a polyp at 25 cm"
+            is_place = left[:1] == ["at"] and not (subject | _LOCATED).isdisjoint(left[1:2])
+            if is_place and unit_of(question.unit).quantity == "length":
+                yield "distance"  # "a polyp at 25 cm"
             if subject.isdisjoint(before) and _is_denied(after, subject):
                 yield "subject denied"
 
@@ -313,11 +313,10 @@ def _is_denied(words: list[str], subject: frozenset[str]) -> bool:
 def _layout(before: list[str], after: list[str]) -> list[str]:
     found = []
     starts_line = before[:1] in ([], ["\n"]) and after[:1] in (["."], [")"], [":"])
+    is_numbered = before[:1] == ["#"] or not _NUMBERED.isdisjoint(before[:1])
     if starts_line or (before[:1] == ["."] and after[:1] == [")"]):
         found.append("marks a list item")
-    elif after[:1] == [":"] or before[:1] == ["#"] or not _NUMBERED.isdisjoint(before[:1]):
-        found.append("is a label")
-    elif not _ORDINALS.isdisjoint(after[:1]):
+    elif after[:1] == [":"] or is_numbered or not _ORDINALS.isdisjoint(after[:1]):
         found.append("is a label")
     if before[:2] == ["of", "("]:  # "grade 3 (of 4)"
         found.append("ends a scale")
