@@ -38,11 +38,13 @@ def found(text, rules=RULES):
 def test_models_and_rules_skip_the_same_sections(layout):
     choose = random.Random(layout).choice
     read = DEFAULTS.findings + DEFAULTS.keep + DEFAULTS.subheadings + DEFAULTS.addenda
+    has_result = "findings" in layout.lower() or "impression" in layout.lower()
     for heading in (*DEFAULTS.drop, *read):
         written = choose([str.upper, str.title, str.lower])(heading.rstrip(":"))
         raw = layout.format(written).replace("\n", choose(["\n", "\r\n", "<br>", "\\.br\\"]))
         text, labels = main_of(raw, DEFAULTS), found(raw)
-        assert ("fracture" in text) == ("fracture" in labels) == (heading in read), raw
+        is_read = heading in read or (heading == "primary diagnosis" and not has_result)
+        assert ("fracture" in text) == ("fracture" in labels) == is_read, raw
         assert "Effusion" in text, raw
         assert "pleural_effusion" in labels, raw
 

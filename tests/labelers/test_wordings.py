@@ -44,6 +44,7 @@ ALL_CLEAR = (
 CASES = [
     ("nodule", "a nodule, not counting calcified granulomas", *NODULES),
     ("q", "a nodule (calcified granulomas do not count)", *NODULES),
+    ("pulmonary_nodule", "a nodule, not counting calcified granulomas", *NODULES),
     ("nodule", {"description": "a nodule", "exclude": ["calcified granuloma*"]}, *NODULES),
     ("normal", "no acute disease", *ALL_CLEAR),
     ("no_acute_disease", "a normal exam", *ALL_CLEAR),

@@ -12,7 +12,7 @@ from labelcurve.core.settings import parse_settings
 from labelcurve.labelers.asked_for import asked_for
 from labelcurve.labelers.rules import schema
 from labelcurve.labelers.rules.ruleset import read_rule_set
-from labelcurve.labelers.wordings import exclusions_of
+from labelcurve.labelers.wordings import exclusions_of, wordings_of
 
 _HEAD = """\
 # Rules for this study. A finding's phrases are its name, and the `phrases` and `exclude` that
@@ -98,10 +98,24 @@ def _name_phrases(name: str, finding: Finding) -> dict[str, list[str]]:
     phrases = {}
     for at, column in enumerate(finding.columns(name)):
         choices = [each for each in finding.choices if finding.cells(each)[at]]
-        phrases[column] = [_phrase_for_choice(name, each) for each in choices] or [
-            _phrase_from(name)
-        ]
+        if choices:
+            phrases[column] = [_phrase_for_choice(name, each) for each in choices]
+        else:
+            phrases[column] = [_phrase_from(name), *_phrases_for_exclusions(name, finding)]
     return phrases
+
+
+def _phrases_for_exclusions(name: str, finding: Finding) -> list[str]:
+    """The description's wording, where the name is no part of it, as `q1` is not.
+
+    Only the rules can tell "a calcified nodule" from "a nodule and calcified granulomas", so they
+    must find the mention.
+    """
+    wordings = wordings_of(name, finding.description)
+    is_named = any(set(wordings.name) <= set(words) for words in wordings.stated)
+    if (wordings.name and is_named) or not exclusions_of(name, finding).qualifiers:
+        return []
+    return [_phrase_from(" ".join(words)) for words in wordings.stated]
 
 
 def _phrase_for_choice(name: str, choice: str) -> str:

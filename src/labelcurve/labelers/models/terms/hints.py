@@ -39,7 +39,6 @@ def hints_from(
     spelling = by_term(scored.spelt, scored, vocabulary) * rarity
     affirming = vocabulary.matrix([[word[: STEM_LENGTHS[-1]] for word in AFFIRMING]]).toarray().T
     stated = ~scored.all_clear
-    cancels = by_term(scored.cancels, scored, vocabulary) * _known_to_rules(archive, by_sentence)
     return [
         Lesson(_in_sentences(company * stated), COMPANY_PRIOR),
         Lesson(_in_sentences(spelling * stated), SPELLING_PRIOR),
@@ -47,7 +46,7 @@ def hints_from(
         Lesson(_in_sentences(affirming * stated), AFFIRMING_PRIOR),
         Lesson(_unusual_wording(archive, rarity[:, 0], stated), UNUSUAL_PRIOR),
         Lesson(_unusual_wording(archive, rarity[:, 0], scored.all_clear), ALL_CLEAR_PRIOR),
-        Lesson(_exclusions(cancels), EXCLUSION_PRIOR),
+        Lesson(_exclusions(by_term(scored.cancels, scored, vocabulary)), EXCLUSION_PRIOR),
     ]
 
 
@@ -61,12 +60,6 @@ def for_labels(hints: Sequence[Lesson], shares: Floats) -> list[Lesson]:
 
 def _in_sentences(terms: Floats) -> PooledWeights:
     return PooledWeights(terms, np.zeros(terms.shape), np.zeros((len(ANSWERS), terms.shape[1])))
-
-
-def _known_to_rules(archive: Bags, by_sentence: Floats) -> Flags:
-    """By label: its rules find most mentions, so they can overrule an excluded word beside one."""
-    mentions = by_sentence > 0
-    return np.asarray(2 * (mentions & archive.flagged).sum(axis=0) > mentions.sum(axis=0))
 
 
 def _exclusions(cancels: Floats) -> PooledWeights:
