@@ -172,7 +172,7 @@ def losses(study, acknowledged):
 
 if __name__ == "__main__":
     random.seed(0)
-    if sys.argv[1] == "latency":
+    if sys.argv[1:2] == ["latency"]:
         kept = Path(sys.argv[2]).resolve()
         if not kept.exists():
             kept.mkdir(parents=True)

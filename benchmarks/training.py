@@ -8,6 +8,7 @@ score is noisy, so each side trains with several seeds.
 import argparse
 import math
 import multiprocessing
+import os
 import sys
 import tempfile
 import time
@@ -33,6 +34,12 @@ from labelcurve.labelers.models.neural.training import WARM_UP_SHARE, rate_at
 from labelcurve.labelers.models.neural.words import FIRST_WORD, UNKNOWN, shared_words, split_words
 from labelcurve.labelers.models.rcnn import FORGET_BIAS
 from labelcurve.labelers.models.rnn import EMBEDDING_SPREAD, SHARPNESS
+
+AVX2_ONLY = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+}
 
 
 def pool_parts(study, training, held_out):
@@ -234,6 +241,12 @@ def compare(name, arguments, processes):
         print(f"| `{name}` | {titles[side]} | {speed} | {score} |", flush=True)
 
 
+def hide_avx512():
+    """From labelcurve and `trainer`. The variables in AVX2_ONLY hide it from PyTorch's kernels."""
+    usable = {name: has for name, has in torch.cpu.get_capabilities().items() if "512" not in name}
+    torch.cpu.get_capabilities = lambda: usable
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", nargs="?", default=Path(), type=Path)
@@ -242,10 +255,14 @@ def main():
     parser.add_argument("--epochs", type=int, help="by default the model's own, for bert 3")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--jobs", type=int, default=1, help="trainings at once")
+    parser.add_argument("--avx2", action="store_true", help="run as a CPU without AVX-512 would")
     arguments = parser.parse_args()
+    if arguments.avx2:
+        os.environ.update(AVX2_ONLY)
     print("| Model | Trained by | CPU seconds | Times labelcurve's | Micro AUC-PR (range) |")
     print("|---|---|--:|--:|--:|", flush=True)
-    with ProcessPoolExecutor(arguments.jobs, multiprocessing.get_context("spawn")) as processes:
+    spawn, first = multiprocessing.get_context("spawn"), hide_avx512 if arguments.avx2 else None
+    with ProcessPoolExecutor(arguments.jobs, spawn, first) as processes:
         for name in arguments.models:
             compare(name, arguments, processes)
 

@@ -58,7 +58,7 @@ def test_the_descriptions_page_gives_the_committed_curve():
     )
     measured = pd.read_csv(REPOSITORY / "metrics/descriptions.csv").query("label == 'macro'")
     measured = measured.set_index(["model", "strategy", "n_labelled"])["auc_pr"]
-    assert table.shape == (2, 3)
+    assert table.shape == (3, 3)
     for (title, size), cell in table.stack().items():
         model, strategy, _ = re.findall(r"\w+", title)
         assert_shows(cell, [measured[model, strategy, int(size.split()[0])]])
