@@ -105,6 +105,7 @@ def test_the_owner_trains_and_starts_a_batch_by_keyboard(readers, study, page):
     screen.press("n", "j")
     expect(page.locator("#text")).to_contain_text("rib fracture", ignore_case=True)
     expect(page.locator("mark.visited")).to_be_in_viewport()
+    expect(page.locator("#jump")).to_be_visible()
     expect(page.locator("#legend")).to_contain_text("Yellow")
     expect(page.locator("#progress")).to_contain_text("You have labelled 2")
     expect(page.locator("#progress")).not_to_contain_text("left")
