@@ -261,8 +261,9 @@ def main():
         os.environ.update(AVX2_ONLY)
     print("| Model | Trained by | CPU seconds | Times labelcurve's | Micro AUC-PR (range) |")
     print("|---|---|--:|--:|--:|", flush=True)
-    spawn, first = multiprocessing.get_context("spawn"), hide_avx512 if arguments.avx2 else None
-    with ProcessPoolExecutor(arguments.jobs, spawn, first) as processes:
+    spawn = multiprocessing.get_context("spawn")
+    initializer = hide_avx512 if arguments.avx2 else None
+    with ProcessPoolExecutor(arguments.jobs, spawn, initializer) as processes:
         for name in arguments.models:
             compare(name, arguments, processes)
 
