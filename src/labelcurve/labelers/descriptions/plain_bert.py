@@ -52,11 +52,44 @@ def is_plain_bert(folder: Path) -> bool:
     )
 
 
+class _Linear:
+    """One or more linear layers on the same input, side by side.
+
+    It calls oneDNN where PyTorch has it. `functional.linear` would call MKL, which takes twice as
+    long on AMD's processors.
+    """
+
+    def __init__(self, weights: dict[str, Tensor], *names: str) -> None:
+        self._weight = torch.cat([weights.pop(f"{name}.weight") for name in names])
+        self._bias = torch.cat([weights.pop(f"{name}.bias") for name in names])
+        if torch.backends.mkldnn.is_available():
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, BATCH_TOKENS)
+
+    def __call__(self, states: Tensor, then_gelu: bool = False) -> Tensor:
+        if self._weight.is_mkldnn:
+            activation = ("gelu", [], "none") if then_gelu else ("none", [], "")
+            return torch.ops.mkldnn._linear_pointwise(states, self._weight, self._bias, *activation)
+        outputs = functional.linear(states, self._weight, self._bias)
+        return functional.gelu(outputs) if then_gelu else outputs
+
+
+class _Layer:
+    def __init__(self, weights: dict[str, Tensor], name: str) -> None:
+        self.name = name
+        parts = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
+        self.projections = _Linear(weights, *parts)
+        self.attention_output = _Linear(weights, f"{name}.attention.output.dense")
+        self.intermediate = _Linear(weights, f"{name}.intermediate.dense")
+        self.output = _Linear(weights, f"{name}.output.dense")
+
+
 class PlainBert:
     def __init__(self, folder: Path) -> None:
         self._config = _read(folder / "config.json")
         weights = load_file(folder / "model.safetensors")
         self._weights = {name: tensor.float() for name, tensor in weights.items()}
+        numbers = range(self._config["num_hidden_layers"])
+        self._layers = [_Layer(self._weights, f"encoder.layer.{number}") for number in numbers]
         longest = _read(folder / "sentence_bert_config.json")["max_seq_length"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
@@ -79,40 +112,27 @@ class PlainBert:
         states += self._weights["embeddings.token_type_embeddings.weight"][0]
         states += self._weights["embeddings.position_embeddings.weight"][places]
         states = self._normalised(states, "embeddings")
-        for number in range(self._config["num_hidden_layers"]):
-            layer = f"encoder.layer.{number}"
-            attended = self._attended(states, shapes, f"{layer}.attention.self")
-            states += self._linear(attended, f"{layer}.attention.output.dense")
-            states = self._normalised(states, f"{layer}.attention.output")
-            inner = functional.gelu(self._linear(states, f"{layer}.intermediate.dense"))
-            states += self._linear(inner, f"{layer}.output.dense")
-            states = self._normalised(states, f"{layer}.output")
+        for layer in self._layers:
+            states += layer.attention_output(self._attended(layer.projections(states), shapes))
+            states = self._normalised(states, f"{layer.name}.attention.output")
+            states += layer.output(layer.intermediate(states, then_gelu=True))
+            states = self._normalised(states, f"{layer.name}.output")
         means = [texts.mean(dim=1) for texts in _by_length(states, shapes)]
         return functional.normalize(torch.cat(means))
 
-    def _attended(self, states: Tensor, shapes: list[tuple[int, int]], name: str) -> Tensor:
-        heads = (self._config["num_attention_heads"], -1)
-        projections = [
-            _by_length(self._linear(states, f"{name}.{part}").unflatten(1, heads), shapes)
-            for part in ("query", "key", "value")
-        ]
+    def _attended(self, projections: Tensor, shapes: list[tuple[int, int]]) -> Tensor:
+        by_head = projections.unflatten(1, (3, self._config["num_attention_heads"], -1))
         parts = []
-        for projected in zip(*projections, strict=True):
-            by_head = (each.transpose(1, 2) for each in projected)
-            attended = functional.scaled_dot_product_attention(*by_head)
-            parts.append(attended.transpose(1, 2).reshape(-1, states.shape[1]))
+        for texts in _by_length(by_head, shapes):
+            queries, keys, values = texts.permute(2, 0, 3, 1, 4)
+            attended = functional.scaled_dot_product_attention(queries, keys, values)
+            parts.append(attended.transpose(1, 2).reshape(-1, self._config["hidden_size"]))
         return torch.cat(parts)
 
-    def _linear(self, states: Tensor, name: str) -> Tensor:
-        return functional.linear(states, *self._parameters(name))
-
     def _normalised(self, states: Tensor, name: str) -> Tensor:
-        weight, bias = self._parameters(f"{name}.LayerNorm")
+        weight, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
         epsilon = self._config.get("layer_norm_eps", 1e-12)
         return functional.layer_norm(states, weight.shape, weight, bias, epsilon)
-
-    def _parameters(self, name: str) -> tuple[Tensor, Tensor]:
-        return self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
 
 
 def _by_length(states: Tensor, shapes: list[tuple[int, int]]) -> list[Tensor]:
