@@ -37,6 +37,11 @@ SMALL = {"embedding_size": 8, "batch_size": 8, "epochs": 4, "min_updates": 0}
 NETWORKS = ["cnn", "rnn", "rcnn", "bert"]
 
 
+@pytest.fixture(autouse=True)
+def a_checkpoint_each_epoch(monkeypatch):
+    monkeypatch.setattr(training, "UPDATES_A_CHECKPOINT", 10)
+
+
 @pytest.fixture(scope="module")
 def untrained(tmp_path_factory):
     bert = {"name": str(make_tiny_bert(tmp_path_factory.mktemp("bert"))), "dropout": 0.1}

@@ -39,7 +39,7 @@ class Settings(TrainingSettings):
     train_embeddings: bool = False
     frozen_layers: int = Field(2, ge=0)  # counted from the input; the last layer always trains
     dropout: float = Field(0.0, ge=0, lt=1)
-    gradient_noise: float = Field(0.3, ge=0, le=1)  # see sampled_gradients.py; 0 is exact
+    gradient_noise: float = Field(0.1, ge=0, le=1)  # see sampled_gradients.py; 0 is exact
     int8: bool = True
     learning_rate: float = Field(2.5e-4, gt=0, le=1)
     batch_size: int = Field(8, ge=1)

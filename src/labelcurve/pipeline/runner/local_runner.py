@@ -18,7 +18,7 @@ from labelcurve.core import layout
 from labelcurve.core.errors import UserError
 from labelcurve.core.parent import ONE_THREAD, PARENT_VARIABLE
 from labelcurve.core.study import Study
-from labelcurve.pipeline.runner.effort import needs_of
+from labelcurve.pipeline.runner.effort import needs_of, trained
 from labelcurve.pipeline.runner.warm_python import Process, WarmPython
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,13 @@ LIBRARIES = (
     "sklearn.feature_extraction.text",
     "sklearn.linear_model",
 )
+# A curve has a stage for each size, and each would spend seconds on importing these.
+LIBRARIES_OF_MODEL = {
+    "cnn": ["nltk.tokenize"],
+    "rnn": ["nltk.tokenize"],
+    "rcnn": ["nltk.tokenize"],
+    "bert": ["transformers.models.auto.modeling_auto", "transformers.models.bert.modeling_bert"],
+}
 # glibc would hand each freed array back to the system, and fault in its pages again for the next.
 REUSED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
@@ -128,8 +135,9 @@ class LocalRunner:
                 libraries.append(arguments[1])
             if needs_of(self._study, stage).gpu:
                 libraries.append("torch")
-                if not self._has_gpu:  # optimizers import this, and it may look for a GPU
-                    libraries.append("torch._dynamo")
+                if not self._has_gpu:  # these may look for a GPU
+                    model, _ = trained(stage) or ("", "")
+                    libraries += ["torch._dynamo", *LIBRARIES_OF_MODEL.get(model, [])]
             return self._python.start(arguments, self._study.root, output, libraries, variables)
         return subprocess.Popen(
             command,

@@ -1,5 +1,6 @@
 """Runs a BertModel on a CPU with its texts laid end to end, so that padding costs nothing."""
 
+import copy
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -23,18 +24,31 @@ class FrozenStates:
         self.layers = layers
         self._kept: dict[Window, Tensor] = {}
         self._bytes = 0
+        self._frozen: nn.Module | None = None
 
     def of(self, bert: Any, window: Window) -> Tensor:
         if window in self._kept:
             return self._kept[window]
+        if self._frozen is None:
+            self._frozen = _in_training_precision(bert.encoder.layer[: self.layers])
         # Alone, so that a resumed training rounds as an unbroken one does.
         with torch.no_grad():
-            layers = bert.encoder.layer[: self.layers]
-            states = _through(layers, _embedded(bert, [window]), [len(window)])
+            states = _through(self._frozen, _embedded(bert, [window]), [len(window)])
         if self._bytes + states.nbytes <= FROZEN_BYTES:
             self._kept[window] = states
             self._bytes += states.nbytes
         return states
+
+
+def _in_training_precision(layers: nn.Module) -> nn.Module:
+    """Autocast would convert a frozen weight again for every window."""
+    if not torch.is_autocast_enabled("cpu"):
+        return layers
+    layers = copy.deepcopy(layers)
+    for module in layers.modules():
+        if isinstance(module, nn.Linear):
+            module.bfloat16()
+    return layers
 
 
 def packed_states(

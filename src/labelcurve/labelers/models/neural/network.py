@@ -30,9 +30,17 @@ class Network(nn.Module):
 
 def padded(values: Tensor, present: Tensor) -> Tensor:
     """From a row a token to (rows, tokens, ...), with zeros at the padding."""
-    places = present.flatten().nonzero().flatten()
     zeros = values.new_zeros(present.numel(), *values.shape[1:])
-    return zeros.index_put_((places,), values).unflatten(0, present.shape)
+    return zeros.index_copy_(0, _places(present), values).unflatten(0, present.shape)
+
+
+def unpadded(values: Tensor, present: Tensor) -> Tensor:
+    """`values[present]`, with a backward pass that is several times faster."""
+    return values.flatten(0, 1).index_select(0, _places(present))
+
+
+def _places(present: Tensor) -> Tensor:
+    return present.flatten().nonzero().flatten()
 
 
 def highest_tokens(values: Tensor, present: Tensor) -> Tensor:

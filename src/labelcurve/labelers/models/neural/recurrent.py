@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from labelcurve.labelers.models.neural.devices import cpu_has
-from labelcurve.labelers.models.neural.network import padded
+from labelcurve.labelers.models.neural.network import padded, unpadded
 from labelcurve.labelers.models.neural.packed_lstm import PackedLSTM
 
 
@@ -37,8 +37,8 @@ class BidirectionalLSTM(nn.Module):
         mirrored = own + lengths[texts] - 1 - 2 * places
         if not self.skips_padding:
             left = self._by_pytorch(self.rightward, words, present)
-            right = self._by_pytorch(self.leftward, words[mirrored], present)[mirrored]
-            return torch.cat([left, right], dim=1)
+            right = self._by_pytorch(self.leftward, words.index_select(0, mirrored), present)
+            return torch.cat([left, right.index_select(0, mirrored)], dim=1)
 
         longest_first = lengths.argsort(descending=True, stable=True)
         rightward = padded(own, present)[longest_first].T[present[longest_first].T]
@@ -59,4 +59,4 @@ class BidirectionalLSTM(nn.Module):
         # cuDNN may answer autocast with unscaled float16, so a GPU keeps float32 here.
         bf16 = self.training and words.is_cpu and cpu_has("avx512_bf16")
         with torch.autocast("cuda" if words.is_cuda else "cpu", torch.bfloat16, enabled=bf16):
-            return lstm(padded(words, present))[0].float()[present]
+            return unpadded(lstm(padded(words, present))[0], present).float()

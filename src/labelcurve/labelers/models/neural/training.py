@@ -32,7 +32,7 @@ from labelcurve.labelers.models.neural.inference import (
 from labelcurve.labelers.models.neural.network import Network
 
 WARM_UP_SHARE = 0.1
-UPDATES_A_CHECKPOINT = 10  # epochs shorter than this share one
+UPDATES_A_CHECKPOINT = 100  # epochs shorter than this share one
 
 
 class TrainingSettings(ModelSettings):
