@@ -11,7 +11,7 @@ from invented import invented_rows
 
 from labelcurve.annotation import choosing, index_batch, pool_index
 from labelcurve.annotation.candidates import by_imitation, ranked_sample
-from labelcurve.annotation.index_batch import words_of
+from labelcurve.annotation.index_batch import words_in
 from labelcurve.annotation.picking import shuffled
 from labelcurve.annotation.pool_index import PoolIndex
 from labelcurve.annotation.preparation import read_study
@@ -47,8 +47,12 @@ def index_of(rows, code="", **sections):
 def test_words_after_a_negation_are_marked_up_to_the_sentences_end():
     text = "No edema or mass. Mass/nodule, 3 cm. Casino nose"
     stated = ["mass", "nodule", "cm", "casino", "nose"]
-    assert words_of(text, ("no", "not")) == [*stated, "!edema", "!or", "!mass"]
-    assert words_of(text, ())[:2] == ["no", "edema"]
+    words, by_text = words_in([text, "", "Not a mass, no mass; edema edema"], ("no", "not"))
+    first, second, third = ({words[at] for at in row.nonzero()[0]} for row in by_text.toarray())
+    assert first == {*stated, "!edema", "!or", "!mass"}
+    assert (second, third) == (set(), {"!mass", "!no", "edema"})
+    assert by_text.nnz == len(first) + len(third)
+    assert words_in([text], ())[0][:2] == ["no", "edema"]
 
 
 def test_the_index_follows_the_studys_negations():
@@ -70,7 +74,7 @@ def test_several_processes_make_the_same_index(monkeypatch):
     assert shared.keys(every) == [report.key for report in shared.reports(every)]
     for row, report in zip(shared.words.toarray(), shared.reports(every), strict=True):
         found = {shared.vocabulary[place] for place in row.nonzero()[0]}
-        assert found == set(words_of(report.text, ("no",)))
+        assert found == set(words_in([report.text], ("no",))[0])
 
 
 def test_the_index_gives_the_reports_back_and_follows_the_file_and_the_sections(monkeypatch):
@@ -90,14 +94,14 @@ def test_the_index_gives_the_reports_back_and_follows_the_file_and_the_sections(
     assert len(index_of(rows[:5])) == 5
     assert sum(map(Path.is_dir, Path("index").iterdir())) == 1
     assert list(first.reports(np.arange(1))) == [report]  # a running server keeps its own
-    monkeypatch.setattr(index_batch, "words_of", None)
+    monkeypatch.setattr(index_batch, "words_in", None)
     assert len(index_of(rows[:5])) == 5
 
 
 def test_the_index_follows_the_code_of_the_parser(monkeypatch):
     assert "core/parser/document.py" in code_hashes(["annotation/pool_index.py"])
     assert "changed" not in index_of(POOL[:9], code="before").vocabulary
-    monkeypatch.setattr(index_batch, "clean", lambda raw, sections: "changed")
+    monkeypatch.setattr(index_batch, "cleaner", lambda sections: lambda raw: "changed")
     assert index_of(POOL[:9], code="after").vocabulary == ["changed"]
 
 

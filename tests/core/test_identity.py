@@ -40,3 +40,10 @@ def test_case_and_spacing_make_no_other_text_but_signs_do():
     assert text_mark("No  Edema.\r\n\x07Mass") == text_mark("'no edema. mass")
     assert text_mark("ER +") != text_mark("ER -")
     assert text_mark("3.2 cm") != text_mark("32 cm")
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.text(st.characters(max_codepoint=127)))
+@example(" '\x1f'\x01'A\x0bb\x7f")
+def test_a_text_stays_the_same_with_a_space_from_outside_ascii(text):
+    assert text_mark(text) == text_mark(text + "\u2003")

@@ -8,11 +8,11 @@ from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
 
 from labelcurve.core.corpus import POOL, Report
 from labelcurve.core.identity import id_mark, names_patient, text_mark
-from labelcurve.core.sections import SectionSettings, clean
+from labelcurve.core.sections import SectionSettings, cleaner
 
 WORD = re.compile(r"[^\W\d_]{2,24}")
 DENIED = "!"  # before a word that follows a negation
@@ -27,8 +27,7 @@ class IndexedBatch(NamedTuple):
     marks: bytes  # of each one's text, patient, name and key
     has_patient: list[bool]
     vocabulary: list[str]
-    words: NDArray[np.int32]  # places in the vocabulary, report after report
-    word_counts: list[int]
+    words: csr_array  # by report and word of the vocabulary
 
 
 def name_mark(report: Report) -> bytes:
@@ -36,12 +35,28 @@ def name_mark(report: Report) -> bytes:
     return id_mark(report.id, report.patient)
 
 
-def words_of(text: str, negations: tuple[str, ...]) -> list[str]:
-    """Each once. Those between a negation and the sentence's end are marked."""
-    parts = _denial(negations).split(text.casefold())
-    stated = map(_stated_words, " ".join(parts[::2]).split())
-    denied = map(_denied_words, " ".join(parts[1::2]).split())
-    return list(dict.fromkeys(chain.from_iterable(chain(stated, denied))))
+def words_in(texts: Sequence[str], negations: tuple[str, ...]) -> tuple[list[str], csr_array]:
+    """The words, and which text has which. Those after a negation in their sentence are marked."""
+    parts = [_denial(negations).split(text.casefold()) for text in texts]
+    stated, has_stated = _words([" ".join(each[::2]) for each in parts])
+    denied, has_denied = _words([" ".join(each[1::2]) for each in parts])
+    return stated + [DENIED + word for word in denied], hstack([has_stated, has_denied], "csr")
+
+
+def _words(texts: Sequence[str]) -> tuple[list[str], csr_array]:
+    """Splitting at spaces is quick, so only each distinct token is searched for words."""
+    tokens, has_token = _incidence([text.split() for text in texts])
+    words, has_word = _incidence([WORD.findall(token) for token in tokens])
+    return words, has_token @ has_word
+
+
+def _incidence(lists: Sequence[list[str]]) -> tuple[list[str], csr_array]:
+    """The distinct items, and a matrix by list and item."""
+    places: dict[str, int] = defaultdict(count().__next__)  # a new item takes the next place
+    columns = np.fromiter(map(places.__getitem__, chain.from_iterable(lists)), np.int32)
+    starts = np.cumsum([0, *map(len, lists)], dtype=np.int32)
+    matrix = csr_array((np.ones(len(columns), bool), columns, starts), (len(lists), len(places)))
+    return list(places), matrix
 
 
 @lru_cache(maxsize=8)
@@ -51,29 +66,17 @@ def _denial(negations: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?:{'|'.join(whole_words) or '(?!)'})\b([^.;]*)")
 
 
-@lru_cache(maxsize=2**16)
-def _stated_words(token: str) -> list[str]:
-    return WORD.findall(token)
-
-
-@lru_cache(maxsize=2**16)
-def _denied_words(token: str) -> list[str]:
-    return [DENIED + word for word in WORD.findall(token)]
-
-
 def index_batch(
     batch: Sequence[Cells], sections: SectionSettings, negations: tuple[str, ...]
 ) -> IndexedBatch:
-    rows, marks, has_patient, by_report = [], bytearray(), [], []
+    rows, marks, has_patient, texts = [], bytearray(), [], []
+    clean = cleaner(sections)
     for row, (name, patient, raw) in enumerate(batch):
-        report = Report(name, patient, POOL, raw, clean(raw, sections))
+        report = Report(name, patient, POOL, raw, clean(raw))
         if report.text:
             rows.append(row)
             marks += text_mark(report.text) + id_mark(patient) + name_mark(report)
             marks += bytes.fromhex(report.key)
             has_patient.append(names_patient(report))
-            by_report.append(words_of(report.text, negations))
-    places: dict[str, int] = defaultdict(count().__next__)  # a new word takes the next place
-    numbers = np.fromiter(map(places.__getitem__, chain.from_iterable(by_report)), np.int32)
-    counts = list(map(len, by_report))
-    return IndexedBatch(rows, bytes(marks), has_patient, list(places), numbers, counts)
+            texts.append(report.text)
+    return IndexedBatch(rows, bytes(marks), has_patient, *words_in(texts, negations))

@@ -11,6 +11,7 @@ from typing import Self
 from zipfile import BadZipFile
 
 import numpy as np
+import pyarrow as pa
 from filelock import FileLock
 from joblib import cpu_count
 from scipy.sparse import csr_array
@@ -87,8 +88,8 @@ def _write(
             marks += indexed.marks
             has_patient += indexed.has_patient
             places = [vocabulary.setdefault(word, len(vocabulary)) for word in indexed.vocabulary]
-            columns.frombytes(np.array(places, np.int32)[indexed.words].tobytes())
-            counts.extend(indexed.word_counts)
+            columns.frombytes(np.array(places, np.int32)[indexed.words.indices].tobytes())
+            counts.extend(np.diff(indexed.words.indptr).tolist())
             progress.advance(len(batch))
     arrays = {
         "marks": np.frombuffer(marks, np.uint64).reshape(-1, 4),
@@ -103,8 +104,13 @@ def _indexed_batches(
     archive: Archive, sections: SectionSettings, negations: tuple[str, ...]
 ) -> Iterator[tuple[Sequence[Cells], IndexedBatch]]:
     work = partial(index_batch, sections=sections, negations=negations)
-    batches = ([(r.id, r.patient, r.raw) for r in batch] for batch in archive.batches())
+    batches = map(_cells, archive.tables(["id", "patient", "text"]))
     processes = min(cpu_count(), len(archive) // REPORTS_A_PROCESS, MOST_PROCESSES)
     if processes > 1:
         return in_processes(work, batches, processes)
     return ((batch, work(batch)) for batch in batches)
+
+
+def _cells(table: pa.Table) -> list[Cells]:
+    ids, patients, texts = (table[name].to_pylist() for name in ("id", "patient", "text"))
+    return list(zip(ids, patients, texts, strict=True))

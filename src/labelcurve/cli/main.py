@@ -1,5 +1,6 @@
 """The `labelcurve` command. Commands import their work when called, so help is instant."""
 
+import gc
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,9 @@ import typer
 from labelcurve.core import layout
 from labelcurve.core.errors import UserError, plain_errors
 from labelcurve.core.messages import show_messages
+
+# At Python's default, a tenth of a command's time goes on looking for garbage among its reports.
+OBJECTS_A_COLLECTION = 100_000
 
 app = typer.Typer(
     help="Label an archive of clinical reports with few expert labels, and verify it.",
@@ -53,5 +57,9 @@ def watch_ledger() -> None:
 
 
 def main() -> None:
-    with plain_errors():
-        app()
+    gc.set_threshold(OBJECTS_A_COLLECTION)
+    try:
+        with plain_errors():
+            app()
+    finally:
+        gc.freeze()  # or Python would search all the libraries' objects for cycles as it exits

@@ -58,7 +58,7 @@ def write_part(
     schema = SCHEMA.with_metadata({"column_names": json.dumps(list(column_names))})
     with (
         atomic_file(path) as partial,
-        pq.ParquetWriter(partial, schema, compression="zstd", write_statistics=False) as writer,
+        pq.ParquetWriter(partial, schema, compression="lz4", write_statistics=False) as writer,
     ):
         for batch in batches:
             cells = [dict(report.columns) for report in batch]

@@ -19,6 +19,7 @@ NO_MATCH, AMBIGUOUS = -1, -2
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:[.,]0)?")
 _ROUNDED = re.compile(r"\d[.,]?\d*e\+?\d{1,2}|\d{15,}0", re.IGNORECASE)  # as Excel leaves an id
 _CONTROLS = bytes(range(32))
+_ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 Marks = NDArray[np.uint64]  # hashes that are equal for the same thing
@@ -67,8 +68,11 @@ def match_ids(wanted: Sequence[str], known: Sequence[str]) -> list[int]:
 
 def plain_text(text: str) -> bytes:
     """Equal for the same text, whatever its letter case and spacing. Punctuation counts."""
-    squeezed = "".join(text.casefold().split()).lstrip("'")
-    return squeezed.encode(errors="replace").translate(None, _CONTROLS)
+    if text.isascii():  # several times faster
+        squeezed = text.lower().encode().translate(None, _ASCII_SPACES)
+    else:
+        squeezed = "".join(text.casefold().split()).encode(errors="replace")
+    return squeezed.lstrip(b"'").translate(None, _CONTROLS)
 
 
 def text_mark(text: str) -> bytes:

@@ -1,6 +1,7 @@
 """Parse a report by a study's `sections`, and make a model's input of it."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 from labelcurve.core.asides import marked
 from labelcurve.core.parser.document import Document
@@ -19,5 +20,14 @@ def parse(raw: str, settings: SectionSettings) -> Document:
 
 def clean(raw: str, settings: SectionSettings) -> str:
     """The main text, then the marked asides. Identifying headers and signatures are left out."""
-    document = parse(raw, settings)
+    return _cleaned(raw, _finder(settings))
+
+
+def cleaner(settings: SectionSettings) -> Callable[[str], str]:
+    """`clean` for many reports, which looks up the settings' keywords only once."""
+    return partial(_cleaned, finder=_finder(settings))
+
+
+def _cleaned(raw: str, finder: HeadingFinder) -> str:
+    document = Document(raw, finder, _TOKENIZER)
     return marked(document.text, document.asides)

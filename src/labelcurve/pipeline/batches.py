@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from labelcurve.annotation import recovery, take_back
 from labelcurve.annotation.choosing import Picker, eligible_in, index_of, own_index
 from labelcurve.annotation.hand_out import batch_called, check_output, hand_out, write_batch
@@ -139,5 +141,9 @@ def _from_pool(
         eligible = eligible_in(study, current, index, for_test=request.purpose == "test")
         if request.purpose == "test" or request.random_share == 1 or not len(eligible.rows):
             return eligible.drawn(request.count, salt)
-        picker = Picker(study, current, index if pool == pool_of(study) else own_index(study))
-        return picker.pick(eligible, request.count, salt, request.random_share)
+        own = index if pool == pool_of(study) else own_index(study)
+        with threadpool_limits(
+            1, "blas"
+        ):  # on vectors this short, threads only wait for each other
+            picker = Picker(study, current, own)
+            return picker.pick(eligible, request.count, salt, request.random_share)
