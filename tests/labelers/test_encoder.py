@@ -65,6 +65,11 @@ def test_a_folders_modules_prompts_and_length_count(bert, tmp_path, options):
     assert_same_vectors(tmp_path)
 
 
+def test_the_vectors_are_the_same_without_onednn(bert, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+    assert_same_vectors(saved(bert, tmp_path))
+
+
 def test_a_t5_is_read_by_its_encoder(t5, tmp_path):
     assert_same_vectors(t5)
     assert_same_vectors(saved(t5, tmp_path, dense=True))

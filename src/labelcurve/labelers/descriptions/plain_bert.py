@@ -67,8 +67,10 @@ class _Linear:
 
     def __call__(self, states: Tensor, then_gelu: bool = False) -> Tensor:
         if self._weight.is_mkldnn:
-            activation = ("gelu", [], "none") if then_gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(states, self._weight, self._bias, *activation)
+            activation, approximation = "gelu" if then_gelu else "none", "none"
+            return torch.ops.mkldnn._linear_pointwise(
+                states, self._weight, self._bias, activation, [], approximation
+            )
         outputs = functional.linear(states, self._weight, self._bias)
         return functional.gelu(outputs) if then_gelu else outputs
 

@@ -5,7 +5,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from labelcurve.labelers.models.classifier import Needs
-from labelcurve.labelers.models.neural.network import Network, highest_tokens
+from labelcurve.labelers.models.neural.network import ROWS_ROUNDED_TO, Network, highest_tokens
 from labelcurve.labelers.models.neural.words import PADDING, WordModel, WordSettings, word_embedding
 
 
@@ -27,6 +27,8 @@ class Convolutional(Network):
     span's response is looked up and added. Only the span that wins the pooling needs a gradient.
     """
 
+    gains_from_cpu_bfloat16 = True
+
     def __init__(self, tokens: int, labels: int, settings: Settings) -> None:
         super().__init__()
         self.embedding = word_embedding(tokens, settings)
@@ -45,6 +47,7 @@ class Convolutional(Network):
         filters, _, size = convolution.weight.shape
         margins = (size // 2, (size - 1) // 2)
         words, places = nn.functional.pad(ids, margins, value=PADDING).unique(return_inverse=True)
+        words = nn.functional.pad(words, (0, -len(words) % ROWS_ROUNDED_TO), value=PADDING)
         responses = torch.einsum("we,fec->wcf", self.embedding(words), convolution.weight)
         responses = responses.reshape(-1, filters).float()
         # For the span around each word, its rows of `responses`.

@@ -57,7 +57,8 @@ ROUGH_ROC_AREA = 0.9  # of a description
 MOST_BESIDE_LESSONS = 0.5  # the share of `linear`, as the ROC area does not see what they teach
 RELATED = 3.0  # log odds above those of a sentence that says nothing
 BATCH = 2000
-MOST_REMEMBERED = 50_000
+MOST_REMEMBERED = 50_000  # reports
+MOST_REMEMBERED_IN_PREDICTING = 10_000  # enough for a test set, which each repeat predicts
 _OF_START = ("start", "descriptions", "questions", "ask")
 _last_start: dict[object, Start] = {}
 
@@ -279,7 +280,10 @@ class Model:
         probabilities = np.empty((len(texts), len(self.label_names)), dtype=np.float32)
         for start in range(0, len(texts), BATCH):
             batch = texts[start : start + BATCH]
-            bags = Bags.of(self._read(batch), self.vocabulary)
+            read = self._read(batch)
+            if 0 < len(self._known) < MOST_REMEMBERED_IN_PREDICTING:  # a loaded model has none
+                self._known.update(zip(batch, read, strict=True))
+            bags = Bags.of(read, self.vocabulary)
             logits = self.weights.logits(bags)
             if self.topic:
                 logits += self.topic.logits(bags)

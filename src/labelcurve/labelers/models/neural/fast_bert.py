@@ -10,10 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
 from labelcurve.labelers.models.neural.batches import Window
+from labelcurve.labelers.models.neural.network import ROWS_ROUNDED_TO
 from labelcurve.labelers.models.neural.sampled_gradients import sampled_linear
 
-# For bfloat16 and int8 the matrix library builds a kernel for each shape, so shapes are kept few.
-TOKENS_ROUNDED_TO = 16
 FROZEN_BYTES = 400_000_000  # the most that one training keeps of its frozen layers' states
 
 
@@ -80,7 +79,7 @@ def _through(layers: Any, states: Tensor, lengths: list[int], gradient_noise: fl
         return output.LayerNorm(output.dropout(linear(output.dense, inputs)) + states)
 
     tokens = len(states)
-    spare = -tokens % TOKENS_ROUNDED_TO
+    spare = -tokens % ROWS_ROUNDED_TO
     if spare:
         states, lengths = nn.functional.pad(states, (0, 0, 0, spare)), [*lengths, spare]
     for layer in layers:

@@ -3,6 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+# For bfloat16 and int8 the matrix library builds a kernel for each shape, so shapes are kept few.
+ROWS_ROUNDED_TO = 16
+
 
 class Network(nn.Module):
     """`forward(ids, present)` gives a row of logits for each row of token ids.
