@@ -201,3 +201,21 @@ def test_only_a_model_of_format_1_cuts_sentences_at_every_stop(parsed, count):
     rules, text = load_engine("rules"), "Effusion vs. scar. No fracture."
     (sentences,) = quote_sentences([text], rules, list(GOOD), TermSettings(), parsed)
     assert len(sentences) == count
+
+
+def test_repeats_read_a_test_set_once_and_a_loaded_model_keeps_no_report(tmp_path, monkeypatch):
+    fitted(data_of(50)).predict(HELD_OUT.texts)
+    again, read = fitted(data_of(80)), []
+
+    def counted(texts, *arguments):
+        read.extend(texts)
+        return quote_sentences(texts, *arguments)
+
+    again.save(tmp_path)
+    loaded = guided.Model.load(tmp_path)
+    monkeypatch.setattr(guided, "quote_sentences", counted)
+    remembered = again.predict(HELD_OUT.texts)
+    assert not read
+    for _ in range(2):
+        np.testing.assert_array_equal(loaded.predict(HELD_OUT.texts), remembered)
+    assert read == 2 * HELD_OUT.texts

@@ -11,9 +11,6 @@ from labelcurve.core import layout
 from labelcurve.core.errors import UserError, plain_errors
 from labelcurve.core.messages import show_messages
 
-# At Python's default, a tenth of a command's time goes on looking for garbage among its reports.
-OBJECTS_A_COLLECTION = 100_000
-
 app = typer.Typer(
     help="Label an archive of clinical reports with few expert labels, and verify it.",
     no_args_is_help=True,
@@ -57,7 +54,6 @@ def watch_ledger() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(OBJECTS_A_COLLECTION)
     try:
         with plain_errors():
             app()

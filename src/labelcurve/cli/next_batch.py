@@ -1,3 +1,4 @@
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -86,6 +87,7 @@ def next_batch(
     format: options.Format = None,
 ) -> None:
     """Pick the next reports to label, and write their worksheet."""
+    gc.set_threshold(20_000)  # reading a pool makes many small objects and few cycles
     from labelcurve.core.study import Study
     from labelcurve.evaluation.verification.batch import ToVerify
     from labelcurve.ingest.study_archive import pool_file

@@ -55,14 +55,14 @@ def is_plain_bert(folder: Path) -> bool:
 class _Linear:
     """One or more linear layers on the same input, side by side.
 
-    It calls oneDNN where PyTorch has it. `functional.linear` would call MKL, which takes twice as
-    long on AMD's processors.
+    Where `functional.linear` would call MKL, which takes twice as long on AMD's processors, this
+    calls oneDNN.
     """
 
     def __init__(self, weights: dict[str, Tensor], *names: str) -> None:
         self._weight = torch.cat([weights.pop(f"{name}.weight") for name in names])
         self._bias = torch.cat([weights.pop(f"{name}.bias") for name in names])
-        if torch.backends.mkldnn.is_available():
+        if torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available():
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, BATCH_TOKENS)
 
     def __call__(self, states: Tensor, then_gelu: bool = False) -> Tensor:
