@@ -26,8 +26,8 @@ class VnniLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows, scales = _to_int8(inputs)
-        outputs = torch._int_mm(rows, self.weight).float().mul_(scales)
-        return torch.addcmul(self.bias, outputs, self.scales, out=outputs)
+        outputs = torch._int_mm(rows, self.weight).float().mul_(scales).mul_(self.scales)
+        return outputs.add_(self.bias)
 
 
 class Avx2Linear(nn.Module):
