@@ -29,6 +29,10 @@ def assert_shows(cell, values):
 CORPORA = {"OpenI": "openi", "CMC": "cmc", "Head": "head-neck", "Medical": "abstracts"}
 
 
+def corpus_of(title):
+    return CORPORA[re.findall(r"\w+", title)[0]]
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/descriptions.md"])
 def test_the_f1_of_every_corpus_is_the_mean_of_the_committed_replays(page):
     table = next(each for each in tables(page) if each.index.name == "Corpus")
@@ -36,9 +40,27 @@ def test_the_f1_of_every_corpus_is_the_mean_of_the_committed_replays(page):
     measured = replays.query("method == 'guided'").groupby(["corpus", "size"])
     means = measured[["f1", "best_f1"]].mean()
     assert len(table) == replays["corpus"].nunique()
-    for (title, size), cell in table.stack().items():
-        row = means.loc[CORPORA[re.findall(r"\w+", title)[0]], int(size.split()[0])]
+    for (title, size), cell in table.filter(regex=r"^\d").stack().items():
+        row = means.loc[corpus_of(title), int(size.split()[0])]
         assert_shows(cell, row[["f1", "best_f1"] if "(" in cell else ["f1"]])
+
+
+@pytest.mark.parametrize(
+    ("page", "table_name", "heading", "measure"),
+    [
+        ("README.md", "Corpus", "Bag of words, 200", "best_f1"),
+        ("docs/descriptions.md", "Bag of words on", "Macro F1", "f1"),
+        ("docs/descriptions.md", "Bag of words on", "At the best thresholds", "best_f1"),
+        ("docs/descriptions.md", "Bag of words on", "Macro AUC-PR", "auc_pr"),
+    ],
+)
+def test_the_bag_of_words_has_its_committed_scores(page, table_name, heading, measure):
+    table = next(each for each in tables(page) if each.index.name == table_name)
+    measured = pd.read_csv(REPOSITORY / "studies/descriptions/metrics/bag_of_words.csv")
+    means = measured.groupby("corpus")[measure].mean()
+    assert len(table) == len(means)
+    for title, cell in table[heading].items():
+        assert_shows(cell, [means[corpus_of(title)]])
 
 
 def test_the_readme_gives_the_committed_accuracy_of_choices_and_numbers():
