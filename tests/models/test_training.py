@@ -107,6 +107,7 @@ def test_few_validation_positives_fix_the_updates(untrained, monkeypatch, change
 
 def test_the_validation_score_is_average_precision(untrained):
     model, corpus = fitted(untrained()), DATA.validation + DATA.validation  # with ties
+    model.network.gains_from_cpu_bfloat16 = False  # so that both sides rank the same scores
     examples = model._examples(corpus)
     examples.mask[::3, 0] = 0
     known = examples.mask.bool().numpy()
