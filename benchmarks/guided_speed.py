@@ -1,13 +1,17 @@
 """The CPU time of `linear` and `guided`: `python benchmarks/guided_speed.py [STUDY]`.
 
 The peer for predicting is the rule labeler alone. `guided` reads a recurring sentence once, so the
-reports are also timed with a different number put into every sentence.
+reports are also timed with a different number put into every sentence. Each timing has a process of
+its own, as one that has trained remembers the reports.
 """
 
 import re
 import sys
+import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import count
+from multiprocessing import get_context
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -18,7 +22,7 @@ from labelcurve.core.dataset import Dataset
 from labelcurve.core.sample import SampleSettings, draw_samples
 from labelcurve.core.split import Split
 from labelcurve.curves.training import train_draws
-from labelcurve.labelers.models.classifier import model_settings
+from labelcurve.labelers.models.classifier import load_model, model_settings
 from labelcurve.labelers.rules.engine import load_engine
 from labelcurve.labelers.training.recipe import Recipe
 
@@ -36,23 +40,36 @@ def train_the_grid(model, corpus, split):
     return recipe.fit(dataset.training_data(0, draws[0, 0]))
 
 
-def main(study):
+def reports_a_second(name, folder, texts):
+    if name == "rules":
+        engine = load_engine("rules")
+
+        def read(texts):
+            return [engine.label(text) for text in texts]
+    else:
+        read = load_model(name, folder / name).predict
+    with threadpool_limits(1):
+        started = time.process_time()
+        read(texts)
+        return len(texts) / (time.process_time() - started)
+
+
+def main(study, folder):
     corpus, split = Corpus.load(study / layout.CORPUS), Split.load(study / layout.SPLIT)
-    labeler, numbers = load_engine("rules"), count()
-    readers = {"rules": lambda texts: list(map(labeler.label, texts))}
     for model in ("linear", "guided"):
-        readers[model] = train_the_grid(model, corpus, split).predict
+        (folder / model).mkdir()
+        train_the_grid(model, corpus, split).save(folder / model)
+    numbers = count()
     distinct = [re.sub(r"\.(?!\d)", lambda _: f" {next(numbers)}.", text) for text in corpus.texts]
     for kind, texts in (("as they are", corpus.texts), ("no sentence twice", distinct)):
         speeds = {}
-        for name, read in readers.items():
-            started = time.process_time()
-            read(texts)
-            speeds[name] = len(texts) / (time.process_time() - started)
+        for name in ("rules", "linear", "guided"):
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                speeds[name] = process.submit(reports_a_second, name, folder, texts).result()
             ratio = speeds[name] / speeds["rules"]
             print(f"{name}, {kind}: {speeds[name]:,.0f} reports a second, {ratio:.2f} of rules")
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main(Path(sys.argv[1] if len(sys.argv) > 1 else "."))
+    with threadpool_limits(1), tempfile.TemporaryDirectory() as temporary:
+        main(Path(sys.argv[1] if len(sys.argv) > 1 else "."), Path(temporary))
