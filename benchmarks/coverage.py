@@ -109,17 +109,23 @@ def outcomes(results):
                 yield design, f"{kind}: {name}", covered, plain, high[column] - low[column]
 
 
+def summary(intervals):
+    if not intervals:
+        return ""
+    covered, plain, width = np.mean(intervals, axis=0)
+    return f"{covered:.0%} ({plain:.0%}), {width:.2f}, {len(intervals)}"
+
+
 def print_table(teams):
     cells = defaultdict(list)
     for results in teams:
         for design, kind, *outcome in outcomes(results):
             cells[kind, design].append(outcome)
     designs = list(teams[0])
-    print(f"| Coverage (plain percentiles), mean width | {' | '.join(designs)} |")
+    print(f"| Coverage (plain percentiles), mean width, intervals | {' | '.join(designs)} |")
     print("|---" * (1 + len(designs)) + "|")
     for kind in sorted({kind for kind, _ in cells}, reverse=True):
-        means = [np.mean(cells[kind, d], axis=0) if (kind, d) in cells else None for d in designs]
-        shown = ["" if mean is None else "{:.0%} ({:.0%}), {:.2f}".format(*mean) for mean in means]
+        shown = [summary(cells.get((kind, design))) for design in designs]
         print(f"| {kind} | {' | '.join(shown)} |")
 
 

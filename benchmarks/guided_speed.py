@@ -1,8 +1,7 @@
 """The CPU time of `linear` and `guided`: `python benchmarks/guided_speed.py [STUDY]`.
 
 The peer for predicting is the rule labeler alone. `guided` reads a recurring sentence once, so the
-reports are also timed with a different number put into every sentence. Each timing has a process of
-its own, as one that has trained remembers the reports.
+reports are also timed with a different number put into every sentence.
 """
 
 import re
@@ -41,6 +40,12 @@ def train_the_grid(model, corpus, split):
 
 
 def reports_a_second(name, folder, texts):
+    """For the rules, or the model in `folder / name`. A process that trained it knows the texts."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_reports_a_second, name, folder, texts).result()
+
+
+def _reports_a_second(name, folder, texts):
     if name == "rules":
         engine = load_engine("rules")
 
@@ -64,8 +69,7 @@ def main(study, folder):
     for kind, texts in (("as they are", corpus.texts), ("no sentence twice", distinct)):
         speeds = {}
         for name in ("rules", "linear", "guided"):
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                speeds[name] = process.submit(reports_a_second, name, folder, texts).result()
+            speeds[name] = reports_a_second(name, folder, texts)
             ratio = speeds[name] / speeds["rules"]
             print(f"{name}, {kind}: {speeds[name]:,.0f} reports a second, {ratio:.2f} of rules")
 

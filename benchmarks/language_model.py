@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from descriptions import STAGE, abstracts
+from guided_speed import reports_a_second
 from sklearn.metrics import average_precision_score, f1_score
 
 from labelcurve.annotation.picking import shuffled
@@ -74,7 +75,9 @@ def from_language_model(options, recipe, pool, tested):
         texts = [report.text for report in shuffled(tested.reports, "timed")[: options.timed]]
         questions = [Query(name, text) for text in texts for name in findings]
         asked = len(texts) / cpu_seconds(fresh.ask, questions)
-    own = len(tested) / cpu_seconds(model.predict, tested.texts)
+        (saved := Path(empty, "guided")).mkdir()
+        model.save(saved)
+        own = reports_a_second("guided", Path(empty), tested.texts)
     print(f"Reports a CPU second: asking {asked:.2f}, guided {own:,.0f} ({own / asked:,.0f} times)")
 
 
