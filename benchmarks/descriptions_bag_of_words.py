@@ -3,7 +3,7 @@
     python benchmarks/descriptions_bag_of_words.py NLMCXR_reports.tgz medical_tc_test.csv ...
 
 It learns from random reports of each training half, and writes each seed's scores on the test half
-to studies/descriptions/metrics/bag_of_words.csv.
+to studies/descriptions/metrics/bag_of_words.csv, in place of that corpus's earlier rows.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 LABELS, SEEDS = 200, 5
+FIGURES = METRICS / "bag_of_words.csv"
 
 
 def predict(labelled, texts):
@@ -44,5 +45,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     table = pd.DataFrame(row for path in parser.parse_args().files for row in rows_of(path))
-    table.round(4).to_csv(METRICS / "bag_of_words.csv", index=False)
+    earlier = pd.read_csv(FIGURES)
+    table = pd.concat([earlier[~earlier["corpus"].isin(table["corpus"])], table])
+    table.sort_values(["corpus", "seed"]).round(4).to_csv(FIGURES, index=False)
     print(table.drop(columns="seed").groupby("corpus").mean().round(3).to_string())

@@ -40,7 +40,7 @@ def train_the_grid(model, corpus, split):
 
 
 def reports_a_second(name, folder, texts):
-    """For the rules, or the model in `folder / name`. A process that trained it knows the texts."""
+    """Timed in a fresh process, because the one that trained the model has cached the texts."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(_reports_a_second, name, folder, texts).result()
 
