@@ -254,6 +254,14 @@ def gains_after_stop(table):
             yield corpus, seed, stop["labelled"], later["labelled"], later["f1"] - stop["f1"]
 
 
+def replace_rows(path, table, order):
+    """The file's rows for other corpora stay."""
+    if path.exists():
+        earlier = pd.read_csv(path)
+        table = pd.concat([earlier[~earlier["corpus"].isin(table["corpus"])], table])
+    table.sort_values(order).round(4).to_csv(path, index=False)
+
+
 def main(options, folder):
     with ProcessPoolExecutor(options.jobs) as workers:
         table = pd.concat(workers.map(partial(rows_of, options, folder), options.files))
@@ -262,10 +270,7 @@ def main(options, folder):
     stops = pd.DataFrame(gains_after_stop(table), columns=["corpus", "seed", "stop", "to", "gain"])
     print(stops.round(3).to_string(index=False))
     path = METRICS / ("tuning.csv" if options.tuning else "replays.csv")
-    if path.exists():
-        earlier = pd.read_csv(path)
-        table = pd.concat([earlier[~earlier["corpus"].isin(table["corpus"])], table])
-    table.sort_values(["corpus", "method", "seed", "size"]).round(4).to_csv(path, index=False)
+    replace_rows(path, table, ["corpus", "method", "seed", "size"])
 
 
 if __name__ == "__main__":

@@ -11,12 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from descriptions import METRICS, halves, name_of, scores
+from descriptions import METRICS, halves, name_of, replace_rows, scores
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 LABELS, SEEDS = 200, 5
-FIGURES = METRICS / "bag_of_words.csv"
 
 
 def predict(labelled, texts):
@@ -45,7 +44,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     table = pd.DataFrame(row for path in parser.parse_args().files for row in rows_of(path))
-    earlier = pd.read_csv(FIGURES)
-    table = pd.concat([earlier[~earlier["corpus"].isin(table["corpus"])], table])
-    table.sort_values(["corpus", "seed"]).round(4).to_csv(FIGURES, index=False)
+    replace_rows(METRICS / "bag_of_words.csv", table, ["corpus", "seed"])
     print(table.drop(columns="seed").groupby("corpus").mean().round(3).to_string())
