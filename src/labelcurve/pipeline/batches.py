@@ -142,8 +142,7 @@ def _from_pool(
         if request.purpose == "test" or request.random_share == 1 or not len(eligible.rows):
             return eligible.drawn(request.count, salt)
         own = index if pool == pool_of(study) else own_index(study)
-        with threadpool_limits(
-            1, "blas"
-        ):  # on vectors this short, threads only wait for each other
+        # On vectors this short, threads only wait for each other.
+        with threadpool_limits(1, "blas"):
             picker = Picker(study, current, own)
             return picker.pick(eligible, request.count, salt, request.random_share)
